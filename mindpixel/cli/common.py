@@ -72,6 +72,23 @@ def open_site(*, migrate: bool = False) -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
 
 
+def print_warnings() -> None:
+    for warning in _warnings():
+        say(f"Warning: {warning}")
+
+
+def _warnings() -> Iterator[str]:
+    """Settings under which a public site would run, but no vote could settle anything."""
+    from django.conf import settings
+
+    from mindpixel.corpus.models import Question
+
+    if settings.BEHIND_TLS and not settings.PROXIES:
+        yield "all voters will share the proxy's address, so only two count. Set MINDPIXEL_PROXIES=1."
+    if settings.SITE_URL and not Question.objects.filter(anchor_answer__isnull=False).exists():
+        yield "there are no anchors, so no vote can count. Mark some questions as anchors under Moderate."
+
+
 def own_command() -> str:
     """How to call this program from another terminal, where its environment may not be active."""
     program = shutil.which("mindpixel", path=Path(sys.executable).parent)

@@ -21,10 +21,24 @@ from mindpixel.cli import (
     releases,
     serving,
     upkeep,
+    workers,
 )
 from mindpixel.core.errors import Refusal
 
-MODULES = (serving, mist, interview, accounts, importing, exporting, crowds, lexicon, judge, releases, upkeep)
+MODULES = (
+    serving,
+    workers,
+    mist,
+    interview,
+    accounts,
+    importing,
+    exporting,
+    crowds,
+    lexicon,
+    judge,
+    releases,
+    upkeep,
+)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The long-running processes: the web server, Celery's worker, and its beat."""
+"""The `serve` command, which runs the web server."""
 
 import argparse
 import multiprocessing
@@ -6,10 +6,9 @@ import os
 import shlex
 import socket
 import threading
-from collections.abc import Iterator
 from typing import Any
 
-from mindpixel.cli.common import Commands, add_command, open_site, own_command, say
+from mindpixel.cli.common import Commands, add_command, open_site, own_command, print_warnings, say
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
 
@@ -28,9 +27,6 @@ def add_commands(commands: Commands) -> None:
         "--starter", action="store_true", help="add the starter questions even if it has others"
     )
     parser.add_argument("--workers", type=int, default=1, help="web processes (default: %(default)s)")
-    parser = add_command(commands, "worker", worker)
-    parser.add_argument("--concurrency", type=int, default=2, help="tasks at once (default: %(default)s)")
-    add_command(commands, "beat", beat)
 
 
 def serve(options: argparse.Namespace) -> None:
@@ -55,8 +51,7 @@ def serve(options: argparse.Namespace) -> None:
     elif not options.no_starter and not Source.objects.filter(name=STARTER).exists():
         say("This site began with an import, so it has no starter questions. --starter would add them.")
     run_baselines()
-    for warning in _warnings():
-        say(f"Warning: {warning}")
+    print_warnings()
     connections.close_all()
     server = Granian(
         "mindpixel.wsgi:application",
@@ -76,28 +71,6 @@ def serve(options: argparse.Namespace) -> None:
     server.on_startup(lambda: print(_welcome(address), flush=True))
     with locks.serving(address):
         server.serve(target_loader=_load, wrap_loader=False)
-
-
-def worker(options: argparse.Namespace) -> None:
-    """Run a Celery worker. Needs REDIS_URL; start any number."""
-    _celery("worker", f"--concurrency={options.concurrency}", "--without-gossip", "--without-mingle")
-
-
-def beat(options: argparse.Namespace) -> None:
-    """Run Celery's beat, which tells workers when to look for work. Needs REDIS_URL; start one."""
-    _celery("beat")
-
-
-def _celery(*arguments: str) -> None:
-    if not environment.text("REDIS_URL"):
-        raise Refusal("Set REDIS_URL first. Without it, `mindpixel serve` does this work itself.")
-    open_site(migrate=True)
-    from django.db import connections
-
-    from worker.celery import app
-
-    connections.close_all()
-    app.start([*arguments, "--loglevel=WARNING"])
 
 
 def _load() -> Any:
@@ -133,18 +106,6 @@ def _free_address(host: str, port: int) -> str:
             f"Cannot listen on {host}:{port}: {cause}. Choose another with --host or --port."
         ) from None
     return str(address[0])
-
-
-def _warnings() -> Iterator[str]:
-    """Settings under which a public site would run, but no vote could settle anything."""
-    from django.conf import settings
-
-    from mindpixel.corpus.models import Question
-
-    if settings.BEHIND_TLS and not settings.PROXIES:
-        yield "all voters will share the proxy's address, so only two count. Set MINDPIXEL_PROXIES=1."
-    if settings.SITE_URL and not Question.objects.filter(anchor_answer__isnull=False).exists():
-        yield "there are no anchors, so no vote can count. Mark some questions as anchors under Moderate."
 
 
 def _local_address(host: str, port: int) -> str:
