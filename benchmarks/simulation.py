@@ -1,4 +1,4 @@
-"""A public site under attack and on a quiet day, through the real actions.
+"""A public site under attack, with nothing but noise, and on a quiet day, through the real actions.
 
 python -m benchmarks.simulation [--questions N] [--seeds N]
 """
@@ -41,6 +41,16 @@ class Outcome:
     counted: int
 
 
+@dataclass
+class Noise:
+    counted: int
+    matching: int
+    confirmed: int
+    overturned: int
+    kappa: float | None
+    kappa_interval: tuple[float, float] | None
+
+
 class World:
     """Simulated visitors on a site that has the starter questions."""
 
@@ -65,14 +75,16 @@ class World:
         self.truth[question.pk] = truth
         return question.pk
 
-    def visit(self, behaviour: Behaviour, votes: int) -> Iterator[bool]:
+    def visit(self, behaviour: Behaviour, votes: int, language: str = "en") -> Iterator[bool]:
         """A new guest on an address of their own. Yields with a question on their screen."""
         from mindpixel.corpus.actions import dealing, settling, voting
         from mindpixel.people.guests import guest
 
         person, address = guest(self.token()), f"2001:db8:{next(self.numbers):x}::1"
         for _ in range(votes):
-            deal = dealing.deal(person=person)
+            deal = dealing.deal(person=person, language=language)
+            if deal is None:
+                return
             yield True
             answer = int(behaviour(self.truth[deal.question.pk], self.dice))
             person = voting.cast_vote(
@@ -112,6 +124,51 @@ def under_attack(attack: Behaviour, *, questions: int, honest_visit: int, seed: 
         hostile=hostile,
         counted=Vote.objects.filter(counted=True, question__in=settled).count(),
     )
+
+
+def only_noise(*, guests: int, votes: int, seed: int, pass_checks: bool = False) -> Noise:
+    """Every guest flips a coin. With `pass_checks` they are all as lucky on checks as those who qualify."""
+    from django.db.models import F, Q
+
+    from mindpixel.corpus.actions import dealing, settling, voting
+    from mindpixel.corpus.models import Question, Vote, Voter
+    from mindpixel.corpus.queries import statistics
+    from mindpixel.people.guests import guest
+
+    world = World(seed)
+    for number in range(guests):
+        person, voter = guest(world.token()), Voter()
+        for _ in range(votes):
+            deal = dealing.deal(person=person)
+            lucky = pass_checks and dealing.check_is_due(person, voter)
+            answer = world.truth[deal.question.pk] if lucky else world.dice.random() < 0.5
+            address = f"2001:db8:{number:x}::1"
+            person = voting.cast_vote(
+                person=person, ticket=deal.ticket, answer=int(answer), address=address
+            ).vote.person
+            voter = person.voter
+        settling.settle_owed()
+    counted, settled = Vote.objects.filter(counted=True), Question.objects.filter(status="settled")
+    matching = Q(answer=1, question__imported_answer=True) | Q(answer=0, question__imported_answer=False)
+    kappa = statistics.compute()["agreement"]["fleiss_kappa"]
+    return Noise(
+        counted=counted.count(),
+        matching=counted.filter(matching).count(),
+        confirmed=settled.filter(answer=F("imported_answer")).count(),
+        overturned=settled.exclude(answer=F("imported_answer")).count(),
+        kappa=kappa["value"],
+        kappa_interval=kappa["interval"],
+    )
+
+
+def noise_row(noise: Noise) -> tuple[object, ...]:
+    kappa = (
+        "none"
+        if noise.kappa is None
+        else "{:.2f} ({:.2f} to {:.2f})".format(noise.kappa, *noise.kappa_interval)
+    )
+    matching = f"{noise.matching / noise.counted:.1%}" if noise.counted else "none"
+    return noise.counted, matching, kappa, noise.confirmed, noise.overturned
 
 
 def quiet_days(*, days: int, questions_a_day: int, seed: int) -> tuple[list[float], float]:
@@ -156,6 +213,13 @@ def main() -> None:
                 partial(under_attack, ATTACKS[name], questions=options.questions, honest_visit=visit)
             )
             row(*attack_row(name, visit, [run(seed=seed) for seed in range(options.seeds)]))
+        heading(
+            "Guests", "Votes each", "Checks", "Counted", "Match the model", "Kappa", "Confirmed", "Overturned"
+        )
+        for guests, votes, lucky in ((500, 4, False), (1000, 20, False), (1000, 20, True)):
+            with afresh():
+                noise = only_noise(guests=guests, votes=votes, seed=0, pass_checks=lucky)
+            row(guests, votes, "all passed" if lucky else "by coin", *noise_row(noise))
         heading("New questions a day", "Settled within a day", "Median hours", "Slowest", "Votes each")
         for rate in (1, 5, 15):
             with afresh():

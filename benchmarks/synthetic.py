@@ -24,6 +24,9 @@ FRAMES = (
 )
 # The share of questions, their votes, and how many of those dissent.
 KINDS = ((0.50, 7, 0), (0.30, 7, 1), (0.10, 9, 1), (0.08, 3, 0), (0.02, 20, 9))
+# Every voter has passed these checks, on the first of the anchors.
+CHECKS = (True, False, True)
+ANCHORS_PER_CHECK = 400
 
 
 def texts(count: int, seed: int) -> Iterator[str]:
@@ -75,14 +78,18 @@ def build(size: int) -> None:
             row.pool = "sealed" if at % 10 == 0 else "practice"
             vars(row).update(standing.recount(row, answer[starts[at] : starts[at + 1]].tolist()))
             yield row
+        for at, marked in enumerate(CHECKS * ANCHORS_PER_CHECK):
+            yield standing.new_question(f"Is this anchor {at}?", marked_answer=marked, moderation="approved")
 
     def votes() -> Iterator[tuple[object, ...]]:
         for at in range(0, len(question), 100_000):
             part = slice(at, at + 100_000)
-            rows = (question[part], voter[part], answer[part], answer[part] == truth[question[part]])
-            for item, person, said, right in zip(*(column.tolist() for column in rows), strict=True):
+            rows = (question[part], voter[part], answer[part])
+            for item, person, said in zip(*(column.tolist() for column in rows), strict=True):
                 address, day = f"{person * 2654435761 % 2**32:08x}" * 2, days[365 * item // size]
-                yield item + 1, person + 1, int(said), 2, said if right else None, address, False, day, True
+                yield item + 1, person + 1, int(said), 2, None, address, False, day, True
+        for person, (item, said) in product(range(n_voters), enumerate(CHECKS, size)):
+            yield item + 1, person + 1, int(said), 2, said, "", False, days[0], False
 
     with transaction.atomic(), connection.cursor() as cursor:
         if connection.vendor == "postgresql":

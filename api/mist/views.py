@@ -63,7 +63,11 @@ def battery(request: Request, id: str) -> Response:
 def answers(request: Request, id: str) -> Response:
     """Answer every item and get the result. A battery is graded once."""
     limits.spend(request, limits.GRADINGS, request.auth or request.user)
-    result = grading.grade(battery=queries.battery(id), **parsing.body(request, AnswersRequestSerializer))
+    result = grading.grade(
+        battery=queries.battery(id),
+        machine=taker(request)["machine"],
+        **parsing.body(request, AnswersRequestSerializer),
+    )
     return Response(documents.result_document(result, site=site_address(request)))
 
 

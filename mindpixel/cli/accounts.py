@@ -17,13 +17,19 @@ def account(options: argparse.Namespace) -> None:
     """Make an account, or reset its password.
 
     The password is asked for, or read from standard input. An empty one is generated and printed.
+    An account that is made here is approved for the sealed pool.
     """
     open_site()
+    from mindpixel.mist.actions.approving import approve_from_terminal
     from mindpixel.people.actions import set_account
+    from mindpixel.people.models import Person, fold_name
 
     chosen = _ask_password()
     password = chosen or secrets.token_urlsafe(12)
+    is_new = not Person.objects.filter(username=fold_name(options.name)).exists()
     person, code = set_account(name=options.name, password=password, operator=options.operator)
+    if is_new:
+        approve_from_terminal(person)
     say(f"{person} can now sign in at /account/sign-in/" + (" and use /admin/" if person.is_staff else ""))
     if not chosen:
         print(f"Password: {password}")

@@ -37,7 +37,9 @@ class LocalSite:
         return documents.resumed_document(queries.battery(battery_id), site=self._address)
 
     def grade(self, battery_id: str, answers: Mapping[int, Answer], run: dict[str, Any]) -> Document:
-        result = grading.grade(battery=queries.battery(battery_id), answers=list(answers.items()), run=run)
+        result = grading.grade(
+            battery=queries.battery(battery_id), answers=list(answers.items()), run=run, machine=self._machine
+        )
         return documents.result_document(result, site=self._address)
 
     def retrial(self, battery_id: str) -> Document:

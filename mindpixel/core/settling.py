@@ -35,14 +35,25 @@ class Tally(NamedTuple):
         return None
 
     def contested(self, quorum: int) -> bool:
-        # A quorum above ten needs more than twenty votes to have a fair chance.
-        return self.answer(quorum) is None and self.total >= max(CONTESTED_AFTER, 2 * quorum)
+        return self.answer(quorum) is None and self.total >= vote_limit(quorum)
+
+    def could_still_settle(self, quorum: int) -> bool:
+        """Return whether it would settle within twice the vote limit if every further vote agreed."""
+        further = max(0, 2 * vote_limit(quorum) - self.total)
+        best = Tally(max(self.yes, self.no) + further, min(self.yes, self.no), self.unsure)
+        return best.answer(quorum) is not None
 
     def needed(self, quorum: int) -> int:
         """A lower bound on the votes still wanted."""
         if self.answer(quorum) is not None or self.contested(quorum):
             return 0
         return max(1, quorum - self.lead)
+
+
+def vote_limit(quorum: int) -> int:
+    """Return the number of votes after which a question that has not settled is contested."""
+    # A quorum above ten needs more than twenty votes to have a fair chance.
+    return max(CONTESTED_AFTER, 2 * quorum)
 
 
 def anchor_points(*, right_yes: int, right_no: int, wrong: int) -> int:

@@ -39,6 +39,7 @@ class Queue(models.IntegerChoices):
     UNANSWERED = 2, "imported without an answer"
     PROVISIONAL = 3
     SEALED = 4, "imported as sealed"
+    RECHECK = 5, "decided, and dealt now and then so that it can be overturned"
 
 
 class Source(models.Model):
@@ -84,6 +85,9 @@ class Question(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.OPEN)
     answer = models.BooleanField(null=True, help_text="The key: settled, or provisional while it is open.")
     anchor_answer = models.BooleanField(null=True, help_text="Set while it can serve as an anchor.")
+    trusted_answer = models.BooleanField(
+        null=True, help_text="The answer that its imported and private-site votes settle by themselves."
+    )
     yes = models.IntegerField(default=0)
     no = models.IntegerField(default=0)
     unsure = models.IntegerField(default=0)
@@ -105,6 +109,11 @@ class Question(models.Model):
                 name="question_anchor",
                 fields=["language", "anchor_answer", "fingerprint"],
                 condition=Q(anchor_answer__isnull=False),
+            ),
+            models.Index(
+                name="question_recheck",
+                fields=["language", "fingerprint"],
+                condition=Q(queue=Queue.RECHECK.value),
             ),
             models.Index(
                 name="question_key",
@@ -178,7 +187,7 @@ class Vote(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, related_name="votes")
     answer = models.SmallIntegerField(choices=Answer)
     trust = models.SmallIntegerField(choices=Trust, default=Trust.AT_ONCE)
-    expected = models.BooleanField(null=True, help_text="The anchor's answer when this was cast.")
+    expected = models.BooleanField(null=True, help_text="The anchor's answer, if this vote was a check.")
     address = models.CharField(max_length=16, blank=True, help_text="A keyed hash; public sites only.")
     withdrawn = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
@@ -190,12 +199,18 @@ class Vote(models.Model):
     def __str__(self) -> str:
         return self.get_answer_display()
 
+    @property
+    def is_check(self) -> bool:
+        """Whether this vote checked the voter's care, in which case it never counts for the question."""
+        return self.expected is not None
+
 
 class Seen(models.Model):
-    """A question that this person may not be dealt: they skipped it, or met it in a test or a result."""
+    """A question that this person may not be dealt: they skipped it, met it in a test, or saw its answer."""
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="+", db_index=False)
     question = models.ForeignKey(Question, models.CASCADE, related_name="+", db_index=False)
+    answer_shown = models.BooleanField(default=True, help_text="False if they saw only its text.")
 
     class Meta:
         constraints = [models.UniqueConstraint(name="seen_once", fields=["person", "question"])]

@@ -14,8 +14,7 @@ from mindpixel.corpus.models import STARTER, Moderation, Pool, Question, Queue, 
 from mindpixel.people import sql
 
 VOTES_PER_ADDRESS = 2
-# Settling stops early when people agree, so agreement over all votes would be inflated.
-VOTES_FOR_AGREEMENT = 5
+MAX_VOTES_FOR_AGREEMENT = 5
 
 _WORDLESS = re.compile(r"\[item .+ of .+\]")
 
@@ -31,13 +30,15 @@ class Ballot(NamedTuple):
     withdrawn: bool
     banned: bool
     careful: bool | None
+    is_check: bool
 
 
 def ballots(question_ids: Iterable[int]) -> dict[int, list[Ballot]]:
     """Each question's votes, oldest first."""
     rows = sql.rows(
         f"""SELECT v.question_id, v.id, v.answer, v.trust, v.address, v.counted, v.withdrawn,
-        p.banned, r.careful FROM corpus_vote v JOIN people_person p ON p.id = v.person_id
+        p.banned, r.careful, v.expected IS NOT NULL
+        FROM corpus_vote v JOIN people_person p ON p.id = v.person_id
         LEFT JOIN corpus_voter r ON r.person_id = v.person_id
         WHERE v.question_id IN ({sql.id_list(question_ids)})"""
     )
@@ -51,7 +52,8 @@ def counted(votes: Iterable[Ballot]) -> list[Ballot]:
     from_address: Counter[str] = Counter()
     kept = []
     for vote in votes:
-        if vote.withdrawn or vote.banned or vote.trust == Vote.Trust.NEVER:
+        # Voters qualify by matching the checks, so counting those would turn noise into agreement.
+        if vote.is_check or vote.withdrawn or vote.banned or vote.trust == Vote.Trust.NEVER:
             continue
         if vote.trust == Vote.Trust.GATED:
             if not vote.careful or from_address[vote.address] >= VOTES_PER_ADDRESS:
@@ -61,22 +63,56 @@ def counted(votes: Iterable[Ballot]) -> list[Ballot]:
     return kept
 
 
-def recount(question: Question, answers: Sequence[int]) -> dict[str, Any]:
-    """All of the question's derived fields, given its counted votes in order."""
-    tally, first = Tally.of(answers), Tally.of(answers[:VOTES_FOR_AGREEMENT])
-    return {**tally._asdict(), "first_yes": first.yes, "first_no": first.no, **derive(question, tally)}
+def votes_for_agreement() -> int:
+    """Return how many of each question's first votes go into the agreement statistics.
+
+    Dealing stops early when people agree, so using more votes than the quorum would inflate agreement.
+    """
+    return min(max(settings.QUORUM, 2), MAX_VOTES_FOR_AGREEMENT)
 
 
-def derive(question: Question, tally: Tally) -> dict[str, Any]:
-    """Those that follow from its tally. `audit` lists what this reads and returns."""
+def votes_for_sealed() -> int:
+    """Return how many counted votes every sealed question is dealt for.
+
+    If dealing stopped when it settled, a voter could watch for that and learn whether the others agreed.
+    """
+    return 2 * settings.QUORUM
+
+
+def votes_needed(question: Question, tally: Tally) -> int:
+    """Return the least number of counted votes that the question still waits for."""
+    if question.pool == Pool.SEALED:
+        return max(0, votes_for_sealed() - tally.total)
+    return tally.needed(settings.QUORUM)
+
+
+def recount(question: Question, answers: Sequence[int], trusted: Iterable[int] = ()) -> dict[str, Any]:
+    """Return all of the question's derived fields.
+
+    `answers` are its counted votes in order, and `trusted` are those that were imported or cast in private.
+    """
+    tally, first = Tally.of(answers), Tally.of(answers[: votes_for_agreement()])
+    trusted_answer = Tally.of(trusted).answer(settings.QUORUM)
+    return {
+        **tally._asdict(),
+        "first_yes": first.yes,
+        "first_no": first.no,
+        "trusted_answer": trusted_answer,
+        **derive(question, tally, trusted_answer),
+    }
+
+
+def derive(question: Question, tally: Tally, trusted_answer: bool | None = None) -> dict[str, Any]:
+    """Return the fields that follow from the tally. `audit` lists what this reads and returns."""
     status, answer = _status(question, tally)
-    queue = _queue(question, tally) if status == Status.OPEN and not question.wordless else None
+    live = status not in (Status.HELD, Status.REMOVED) and not question.wordless
+    queue = _queue(question, tally, status) if live else None
     return {
         "status": status,
         "answer": answer,
-        "anchor_answer": _anchor_answer(question, tally, status, answer),
+        "anchor_answer": _anchor_answer(question, tally, status, trusted_answer) if live else None,
         "queue": queue,
-        "needed": tally.needed(settings.QUORUM) if queue else 0,
+        "needed": votes_needed(question, tally) if queue else 0,
     }
 
 
@@ -105,7 +141,8 @@ def _status(question: Question, tally: Tally) -> tuple[str, bool | None]:
         return Status(question.moderation), None
     if (answer := tally.answer(settings.QUORUM)) is not None:
         return Status.SETTLED, answer
-    if tally.contested(settings.QUORUM) or question.imported_contested:
+    out_of_votes = question.pool == Pool.SEALED and not votes_needed(question, tally)
+    if out_of_votes or tally.contested(settings.QUORUM) or question.imported_contested:
         return Status.CONTESTED, None
     return Status.OPEN, question.imported_answer
 
@@ -114,21 +151,41 @@ def _disputes(tally: Tally, answer: bool | None) -> bool:
     return answer is not None and (tally.no > tally.yes if answer else tally.yes > tally.no)
 
 
-def _queue(question: Question, tally: Tally) -> int:
+def _queue(question: Question, tally: Tally, status: str) -> int | None:
+    if question.pool == Pool.SEALED:
+        return _sealed_queue(question, votes_left=votes_needed(question, tally))
+    if status == Status.SETTLED:
+        return Queue.RECHECK
+    if status == Status.CONTESTED:
+        # Five wrong votes take twenty right ones to overturn, which is past the vote limit.
+        hopeful = tally.could_still_settle(settings.QUORUM) and not question.imported_contested
+        return Queue.RECHECK if hopeful else None
     if question.source_id is None or _disputes(tally, question.imported_answer):
         return Queue.CROWD
-    if question.imported_answer is None:
-        return Queue.UNANSWERED
-    return Queue.SEALED if question.pool == Pool.SEALED else Queue.PROVISIONAL
+    return Queue.UNANSWERED if question.imported_answer is None else Queue.PROVISIONAL
 
 
-def _anchor_answer(question: Question, tally: Tally, status: str, answer: bool | None) -> bool | None:
-    """An anchor that the votes lean against stops judging voters, so they are free to overturn it."""
-    if question.pool == Pool.SEALED or question.wordless or status not in (Status.OPEN, Status.SETTLED):
+def _sealed_queue(question: Question, *, votes_left: int) -> int | None:
+    """Choose a sealed question's queue without looking at its answer or at which way its votes lean."""
+    if not votes_left or question.imported_contested:
         return None
-    if status == Status.SETTLED:
-        return answer
-    known = question.marked_answer
+    if question.source_id is None:
+        return Queue.CROWD
+    return Queue.UNANSWERED if question.imported_answer is None else Queue.SEALED
+
+
+def _anchor_answer(question: Question, tally: Tally, status: str, trusted_answer: bool | None) -> bool | None:
+    """Return the answer against which the question checks voters, if it may.
+
+    That answer never comes from the public's own votes, or a few voters could settle wrong answers and so
+    fail everyone who might overturn them. Unless a moderator gave it, it lapses while the votes lean
+    against it.
+    """
+    if question.pool == Pool.SEALED:
+        return None
+    if question.marked_answer is not None:
+        return question.marked_answer
+    known = trusted_answer
     if known is None and question.source_id == STARTER:
-        known = answer
-    return None if _disputes(tally, known) else known
+        known = question.imported_answer
+    return None if status == Status.CONTESTED or _disputes(tally, known) else known

@@ -66,9 +66,11 @@ def lower_bound(correct: int, items: int, *, versions: int, looks: int) -> float
 
 
 def missing_questions() -> int:
-    """How many more the sealed pool needs before a machine can meet enough of them in one battery."""
-    sides = pools.side_sizes(pool=Pool.SEALED, language=DEFAULT_LANGUAGE)
-    return sum(max(0, MIN_ITEMS // 2 - size) for size in sides)
+    """Return how many more questions the sealed pool needs before a machine can meet enough of them.
+
+    It uses only their total, since a count of either answer would tell every visitor about the key.
+    """
+    return max(0, MIN_ITEMS - sum(pools.side_sizes(pool=Pool.SEALED, language=DEFAULT_LANGUAGE)))
 
 
 def _standing(entry: Entry, versions: int) -> Standing:

@@ -17,6 +17,7 @@ from mindpixel.people.models import Person
 LIFETIME = timedelta(days=7)
 # What a machine must have answered before it has a score.
 MIN_ITEMS = 200
+MAX_NOTE_LENGTH = 300
 
 # A battery's answers are stored as a string with one of these for each item.
 YES, NO, SKIPPED, UNREADABLE = "y", "n", "-", "?"
@@ -52,6 +53,28 @@ class Machine(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}" if self.owner_id else self.name
+
+
+class Approval(models.Model):
+    """An account's request for the sealed pool, and whether staff have granted it."""
+
+    person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="approval")
+    note = models.CharField(max_length=MAX_NOTE_LENGTH, blank=True, help_text="What they told the staff.")
+    created_at = models.DateTimeField(default=timezone.now)
+    approved_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"approval of {self.person_id}"
+
+
+class TrialUsage(models.Model):
+    """The sealed batteries that unapproved accounts have drawn. Deleting an account gives none back."""
+
+    language = models.CharField(max_length=24, primary_key=True)
+    batteries = models.IntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.batteries} in {self.language}"
 
 
 class Entry(models.Model):
@@ -121,6 +144,9 @@ class Battery(models.Model):
     seed = models.BigIntegerField(null=True)
     person = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="batteries")
     machine = models.ForeignKey(Machine, models.PROTECT, null=True, related_name="batteries")
+    key_hash = models.CharField(
+        max_length=64, null=True, editable=False, help_text="Of the machine's key that drew it."
+    )
     by_hand = models.BooleanField(default=False, help_text="Taken on the site's pages, not through the API.")
     retrial_of = models.ForeignKey("Result", models.PROTECT, null=True, related_name="retrials")
     same_as = models.ForeignKey("Result", models.PROTECT, null=True, related_name="repeats")
@@ -184,7 +210,9 @@ class Result(models.Model):
     consistency = models.FloatField(null=True, help_text="On a retrial, the share answered as before.")
     reader_version = models.CharField(max_length=10)
     run = models.JSONField(null=True)
-    first = models.BooleanField(default=False, help_text="A person's first finished battery.")
+    first = models.BooleanField(
+        default=False, help_text="A person's first test, if it was closed-book and long enough."
+    )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -23,7 +23,7 @@ MAX_PEOPLE = 2000
 
 
 class People(NamedTuple):
-    """People's scores, from each one's first finished battery. With too few there is no figure."""
+    """People's scores, from each one's first test if it was closed-book. With too few there is no figure."""
 
     n: int
     mean: float | None = None

@@ -3,6 +3,7 @@ from django.urls import path
 
 from mindpixel.web.views import (
     accounts,
+    approvals,
     contribute,
     data,
     health,
@@ -40,6 +41,7 @@ urlpatterns = [
     path("results/<str:result_id>/same/", results.same_test, name="same-test"),
     path("leaderboard/", machines.leaderboard, name="leaderboard"),
     path("machines/", machines.register, name="machines"),
+    path("machines/approval/", approvals.request_approval, name="request-approval"),
     path("machines/<int:machine_id>/key/", machines.new_key, name="new-key"),
     path("machines/<int:machine_id>/revoke/", machines.revoke, name="revoke"),
     path("join/", making.enter, name="room-enter"),
@@ -67,6 +69,7 @@ urlpatterns = [
     path("data/<str:name>/<str:file>", data.download, name="snapshot-file"),
     path("moderate/", moderate.queue, name="moderate"),
     path("moderate/<int:question_id>/", moderate.review, name="review"),
+    path("moderate/accounts/", approvals.review, name="approvals"),
     path("moderate/ban/", moderate.ban, name="ban"),
     path("moderate/log/", moderate.log, name="moderation-log"),
     path("moderate/reverse/", moderate.reverse_decision, name="reverse"),

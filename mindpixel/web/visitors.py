@@ -9,12 +9,15 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 
 from mindpixel.corpus.queries import moderation
+from mindpixel.mist import approvals
 from mindpixel.people import guests
 from mindpixel.people.models import Person
 
 GUEST_COOKIE = "mindpixel_guest"
 # On a shared laptop, the guest who first handed over to the next person.
 FIRST_COOKIE = "mindpixel_first"
+# The questions whose answers were shown to a visitor who has no database row yet.
+SHOWN_COOKIE = "mindpixel_shown"
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers keep one
 
 
@@ -42,6 +45,7 @@ class Visit:
             self.cookies[FIRST_COOKIE] = self._token()
         auth.logout(self.request)
         self.new_guest()
+        self.cookies[SHOWN_COOKIE] = ""
 
     def hand_back(self) -> None:
         if first := self.request.COOKIES.get(FIRST_COOKIE):
@@ -88,8 +92,9 @@ def visitor(request: HttpRequest) -> Person:
 def page_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "private_site": not settings.SITE_URL,
-        # A function, so that only a page that shows it runs the query.
+        # Functions, so that only a page that shows them runs the queries.
         "queue_length": moderation.queue_length,
+        "accounts_waiting": lambda: approvals.waiting().count(),
         "quorum": settings.QUORUM,
         "can_hand_back": FIRST_COOKIE in request.COOKIES,
     }

@@ -5,8 +5,9 @@ import pytest
 from benchmarks import simulation
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.actions import dealing, voting
-from mindpixel.corpus.models import Question, Vote
+from mindpixel.corpus.models import Question, Vote, Voter
 from mindpixel.people import guests
+from mindpixel.people.models import Person
 from mindpixel.upkeep.recompute import recompute
 from tests.support import make
 from tests.support.pages import cast, field, shown_question, words
@@ -18,11 +19,12 @@ def test_votes_count_while_the_record_shows_care_earlier_ones_included():
     question, person = make.question(), make.guest()
     assert not make.vote(question, person=person).counted
     replies = [
-        make.vote(make.anchor(person, side), int(side), person=person) for side in (True, True, True, False)
+        make.vote_as(True, make.anchor(person, side), int(side), person=person)
+        for side in (True, True, True, False)
     ]
     assert [reply.began_counting for reply in replies] == [False, False, False, True]
     assert make.fresh(question).yes == 1
-    wrong = make.vote(make.anchor(person, True), NO, person=person)
+    wrong = make.vote_as(True, make.anchor(person, True), NO, person=person)
     voting.undo_vote(person=person, vote_id=wrong.vote.pk)
     assert make.fresh(question).yes == 0
     recompute()
@@ -42,19 +44,21 @@ def test_a_voter_is_told_when_their_votes_begin_to_count(client):
     assert sum("Your votes now count" in page for page in said) == 1
 
 
-def test_half_a_newcomers_deals_are_anchors_and_a_tenth_afterwards():
-    for _ in range(60):
-        make.question()
-    for person, answer, anchors in (
-        (make.guest(), lambda _: 2, 20),
-        (make.careful(), lambda q: int(q.answer or 0), 4),
-    ):
-        dealt = []
-        for _ in range(50):
-            deal = dealing.deal(person=person)
-            voting.cast_vote(person=person, ticket=deal.ticket, answer=answer(deal.question))
-            dealt += [deal.question] if deal.votes_cast in range(10, 50) else []
-        assert sum(question.origin == "starter" for question in dealt) == anchors
+@pytest.mark.parametrize(("qualified", "least", "most"), [(False, 200, 200), (True, 25, 55)])
+def test_half_a_newcomers_votes_are_checks_and_a_tenth_afterwards(settings, qualified, least, most):
+    settings.SECRET_KEY, person = "seeded", Person(pk=1, pseudonym="someone")
+    checks = sum(dealing.check_is_due(person, Voter(votes=n, careful=qualified)) for n in range(400))
+    assert least <= checks <= most
+
+
+def test_a_check_is_unmarked_until_it_is_answered_and_adds_to_no_tally(client):
+    page = client.get("/vote/")
+    assert "check" not in words(page).lower()
+    question = Question.objects.get(text=shown_question(page))
+    assert "That was a check question" in words(cast(client, "yes" if question.answer else "no", page))
+    make.careful(Person.objects.get())
+    assert make.fresh(question).tally.total == 0
+    assert "Your 4 answers to check questions add to no tally" in words(client.get("/me/"))
 
 
 def test_a_request_without_a_cookie_cannot_read_the_queue():
@@ -82,10 +86,7 @@ def test_a_forwarded_address_is_believed_only_when_configured(client, settings, 
 def test_a_wrong_anchor_is_overturned():
     wrong = Question.objects.filter(answer=True).first()
     for n in range(5):
-        person = make.guest()
-        for other in Question.objects.exclude(pk=wrong.pk).order_by("pk")[20 * n :][:20]:
-            make.vote(other, int(other.answer), person=person)
-        make.vote(wrong, NO, person=person)
+        make.vote_as(False, wrong, NO, person=make.careful())
         if n == 0:
             # One careful dissent stops it judging voters, and sends it to the front of the queue.
             assert (make.fresh(wrong).anchor_answer, wrong.queue) == (None, 1)

@@ -89,7 +89,7 @@ def test_the_board_says_what_is_missing_and_the_baselines_really_ran(client, set
     coin = Result.objects.get(run__model="baseline: random")
     assert scores == {"baseline: yes": 0.5, "baseline: no": 0.5, "baseline: random": coin.score}
     assert {(row["rank"], row["pool"]) for row in page["results"]} == {(None, "practice")}
-    assert page["missing_questions"] == 70 and "needs 70 more questions" in words(client.get("/leaderboard/"))
+    assert page["missing_questions"] == 50 and "needs 50 more questions" in words(client.get("/leaderboard/"))
 
 
 def test_an_account_registers_a_machine_whose_key_is_shown_once(client, owner):

@@ -3,6 +3,7 @@
 import itertools
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
+from unittest import mock
 
 from django.db import connection
 
@@ -13,7 +14,7 @@ from mindpixel.corpus.models import Question
 from mindpixel.interview import queries as interviews
 from mindpixel.interview.actions import judging, taking
 from mindpixel.interview.models import SCALES
-from mindpixel.mist.actions import drawing, grading
+from mindpixel.mist.actions import approving, drawing, grading
 from mindpixel.people import actions, guests
 
 PASSWORD = "a long enough phrase"
@@ -24,8 +25,11 @@ def guest():
     return guests.keep(guests.guest(guests.new_token()))
 
 
-def account(name="ada", operator=False):
-    return actions.set_account(name=name, password=PASSWORD, operator=operator)[0]
+def account(name="ada", operator=False, approved=True):
+    person = actions.set_account(name=name, password=PASSWORD, operator=operator)[0]
+    if approved:
+        approving.approve_from_terminal(person)
+    return person
 
 
 def question(text=None, *, author=None, answer=True, **fields):
@@ -51,13 +55,19 @@ def pool(yes=10, no=10, *, word="thing", **options):
 
 def ticket(person, question):
     """A deal of this very question, which the site would only give in its own time."""
-    return dealing._ticket(person, question.pk)
+    return dealing._ticket(person, question)
 
 
 def vote(question, answer=YES, *, person=None, address=None):
     person, number = person or guest(), next(_numbers)
     address = address or f"2001:db8:{number % 65536:x}::1"
     return voting.cast_vote(person=person, ticket=ticket(person, question), answer=answer, address=address)
+
+
+def vote_as(check, question, answer, *, person):
+    """A vote that comes when the person's care is due to be checked, or when it is not."""
+    with mock.patch.object(dealing, "check_is_due", return_value=check):
+        return vote(question, answer, person=person)
 
 
 def votes(question, answers):
@@ -78,23 +88,14 @@ def fresh(row):
 
 
 def anchor(person, answer):
-    return (
-        Question.objects.filter(anchor_answer=answer)
-        .exclude(votes__person=person)
-        .order_by("yes", "no", "pk")
-        .first()
-    )
+    return Question.objects.filter(anchor_answer=answer).exclude(votes__person=person).order_by("-pk").first()
 
 
 def careful(person=None):
     """On a public site with starter questions: someone whose votes count."""
     person = person or guest()
     for answer in (True, False, True):
-        vote(
-            anchor(person, answer),
-            int(answer),
-            person=person,
-        )
+        vote_as(True, anchor(person, answer), int(answer), person=person)
     return person
 
 

@@ -31,9 +31,11 @@ def test_every_derived_field_is_rebuilt_and_a_sound_site_has_no_suspects():
     one, voter = Question.objects.filter(pk=question.pk), Voter.objects.filter(pk=people[0].pk)
     damages = [
         *((one, {name: 99}) for name in (*audit.TALLIES, "needed", "queue")),
-        *((one, {name: None}) for name in ("answer", "anchor_answer", "probability")),
+        *((one, {name: None}) for name in ("answer", "probability")),
         *((voter, {name: 99}) for name in ("votes", "right_yes", "right_no", "wrong", "sensitivity")),
         (one, {"status": "open"}),
+        *((one, {name: True}) for name in ("anchor_answer", "trusted_answer")),
+        (Vote.objects.exclude(expected=None), {"counted": True}),
         (voter, {"careful": False}),
         (question.votes.all(), {"counted": True}),
         (crowded.votes.all(), {"counted": True}),

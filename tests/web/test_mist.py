@@ -83,12 +83,13 @@ def test_opening_anothers_answers_keeps_them_out_of_your_deals(client, key):
 
 
 def test_the_line_for_people_uses_first_results_by_hand(client, key):
-    make.result(size=2)
+    make.result(size=20)
+    make.result(size=18, person=make.guest(), by_hand=True)
     for n in range(5):
         assert queries.people() == (n, None, None, ())
         person = make.guest()
-        make.result(lambda item, n=n: item.answer if n else True, size=2, person=person, by_hand=True)
-        make.result(lambda _: None, size=2, person=person, by_hand=True)
+        make.result(lambda item, n=n: item.answer if n else True, size=20, person=person, by_hand=True)
+        make.result(lambda _: None, size=20, person=person, by_hand=True)
     assert "People average 90%" in words(client.get(Result.objects.first().get_absolute_url()))
 
 

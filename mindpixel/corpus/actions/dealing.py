@@ -13,7 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from mindpixel.core import settling
 from mindpixel.core.errors import Conflict
 from mindpixel.core.text import DEFAULT_LANGUAGE
-from mindpixel.corpus.models import Question, Seen, Voter
+from mindpixel.corpus.models import Pool, Question, Queue, Seen, Voter
 from mindpixel.people import sql
 from mindpixel.people.guests import keep
 from mindpixel.people.models import Person
@@ -28,7 +28,7 @@ _VOTABLE = """
 _MOST_WANTED = f"""
     SELECT * FROM (
         SELECT * FROM corpus_question q
-        WHERE q.language = %(language)s AND q.queue IS NOT NULL AND q.needed > 0 AND {_VOTABLE}
+        WHERE q.language = %(language)s AND q.queue < {Queue.RECHECK:d} AND q.needed > 0 AND {_VOTABLE}
         AND (q.pool = 'practice' OR %(sealed_too)s) ORDER BY q.queue, q.turn, q.id LIMIT %(window)s
     ) AS q
     ORDER BY (SELECT count(*) FROM corpus_voter r WHERE r.dealt_id = q.id AND r.dealt_at > %(since)s)
@@ -40,15 +40,20 @@ _ANCHOR = f"""
     WHERE q.language = %(language)s AND q.anchor_answer = %(answer)s AND q.fingerprint >= %(start)s
     AND {_VOTABLE} ORDER BY q.fingerprint LIMIT 1
 """
+_RECHECK = f"""
+    SELECT * FROM corpus_question q
+    WHERE q.language = %(language)s AND q.queue = {Queue.RECHECK:d} AND q.fingerprint >= %(start)s
+    AND {_VOTABLE} ORDER BY q.fingerprint LIMIT 1
+"""
 
 # A question on someone's screen is a vote on its way, for this long. Counting those spreads a class
 # over the first questions in the queue, where otherwise all would vote on one.
 LEASE = timedelta(seconds=60)
 WINDOW = 30
 
-# One deal in so many is an anchor.
-ANCHOR_EVERY_FOR_NEWCOMERS = 2
-ANCHOR_EVERY = 10
+# The shares of a qualified voter's deals that check their care, and that revisit a decided question.
+CHECK_SHARE = 0.1
+RECHECK_SHARE = 0.1
 
 
 class Deal(NamedTuple):
@@ -75,21 +80,44 @@ def deal(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal | None:
                 "UPDATE corpus_voter SET dealt_id = %s, dealt_at = %s WHERE person_id = %s",
                 [question.pk, sql.moment(timezone.now()), person.pk],
             )
-    return Deal(question, _ticket(person, question.pk), voter.votes) if question else None
+    return Deal(question, _ticket(person, question), voter.votes) if question else None
 
 
 def redeem(*, person: Person, ticket: str) -> int:
     """The id of the question that this ticket dealt to this person."""
-    number = ticket.partition("-")[0]
-    if not constant_time_compare(ticket, _ticket(person, number)):
-        raise Conflict("That question was dealt to someone else, so the answer was not recorded.")
-    return int(number)
+    number, _, signature = ticket.partition("-")
+    if number.isascii() and number.isdecimal():
+        for question_id in (int(number), int(number) ^ _mask(signature)):
+            if constant_time_compare(signature, _signature(person, question_id)):
+                return question_id
+    raise Conflict("That question was dealt to someone else, so the answer was not recorded.")
 
 
-def mark_seen(*, person: Person, question_ids: Iterable[int]) -> None:
-    """The person met these outside a vote, so none of them will be dealt to them."""
-    person, ids = keep(person), sorted(question_ids)
-    Seen.objects.bulk_create([Seen(person=person, question_id=pk) for pk in ids], ignore_conflicts=True)
+def mark_seen(*, person: Person, question_ids: Iterable[int], answer_shown: bool = True) -> None:
+    """Record that the person met these questions outside a vote, so that none of them is dealt to them."""
+    person = keep(person)
+    rows = [
+        Seen(person=person, question_id=pk, answer_shown=answer_shown) for pk in sorted(set(question_ids))
+    ]
+    if answer_shown:
+        Seen.objects.bulk_create(
+            rows, update_conflicts=True, unique_fields=["person", "question"], update_fields=["answer_shown"]
+        )
+    else:
+        Seen.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def check_is_due(person: Person, voter: Voter) -> bool:
+    """Return whether the person's next vote on a public site checks their care, if it is on an anchor.
+
+    This is decided before they answer, so how they answer cannot change whether the vote counts.
+    """
+    if voter.careful:
+        return _dice(person, f"check {voter.votes}").random() < CHECK_SHARE
+    # A newcomer has one check in every two votes. The first vote is always one, because a request
+    # without a cookie costs nothing and must not be a way to read the queue.
+    pair, place = divmod(voter.votes, 2)
+    return place == (_dice(person, f"run {pair}").randrange(2) if pair else 0)
 
 
 def votable(person: Person, question_id: int) -> Question | None:
@@ -107,19 +135,33 @@ def _first(statement: str, person: Person, **values: object) -> Question | None:
     return sql.first(Question, statement, {"person": person.pk or 0, **values})
 
 
-def _ticket(person: Person, question_id: int | str) -> str:
-    """A signed deal. It lets a first visit be dealt a question without a write."""
+def _ticket(person: Person, question: Question) -> str:
+    """Return a signed deal, which lets a first visit be dealt a question without a write.
+
+    A sealed question's id is masked, because ids follow the imported file, which may be sorted by answer.
+    """
+    signature = _signature(person, question.pk)
+    number = question.pk ^ _mask(signature) if question.pool == Pool.SEALED else question.pk
+    return f"{number}-{signature}"
+
+
+def _signature(person: Person, question_id: int) -> str:
     holder = person.guest_key or person.pseudonym
-    signature = salted_hmac("mindpixel.deal", f"{holder}:{question_id}", algorithm="sha256")
-    return f"{question_id}-{signature.hexdigest()[:24]}"
+    return salted_hmac("mindpixel.deal", f"{holder}:{question_id}", algorithm="sha256").hexdigest()[:24]
+
+
+def _mask(signature: str) -> int:
+    return int.from_bytes(salted_hmac("mindpixel.mask", signature, algorithm="sha256").digest()[:6])
 
 
 def _choose(person: Person, voter: Voter, language: str) -> Question | None:
     if not settings.SITE_URL:
         return _most_wanted(person, language)
-    if _anchor_is_due(person, voter):
-        return _anchor(person, voter, language) or _most_wanted(person, language)
-    return _most_wanted(person, language) or _anchor(person, voter, language)
+    if check_is_due(person, voter) and (anchor := _anchor(person, voter, language)):
+        return anchor
+    if voter.careful and _dice(person, f"recheck {voter.votes}").random() < RECHECK_SHARE:
+        return _recheck(person, voter, language) or _most_wanted(person, language)
+    return _most_wanted(person, language) or _recheck(person, voter, language)
 
 
 def _most_wanted(person: Person, language: str) -> Question | None:
@@ -134,13 +176,12 @@ def _dice(person: Person, occasion: str) -> random.Random:
     return random.Random(salted_hmac("mindpixel.dice", f"{person.pseudonym}:{occasion}").digest())
 
 
-def _anchor_is_due(person: Person, voter: Voter) -> bool:
-    if not person.pk:
-        # Requests without a cookie cost nothing, and must not be a way to read the queue.
-        return True
-    every = ANCHOR_EVERY if voter.careful else ANCHOR_EVERY_FOR_NEWCOMERS
-    run, place = divmod(voter.votes, every)
-    return place == (_dice(person, f"run {run}").randrange(every) if run or voter.careful else 0)
+def _recheck(person: Person, voter: Voter, language: str) -> Question | None:
+    """Choose a decided question at random. One dissenting vote can reopen it."""
+    start = f"{_dice(person, f'decided {voter.votes}').getrandbits(128):032x}"
+    return _first(_RECHECK, person, language=language, start=start) or _first(
+        _RECHECK, person, language=language, start=""
+    )
 
 
 def _anchor(person: Person, voter: Voter, language: str) -> Question | None:

@@ -22,7 +22,7 @@ def flag(*, person: Person, ticket: str, reason: str, address: str = "") -> None
     question_id = dealing.redeem(person=person, ticket=ticket)
     refuse_banned(person)
     person = keep(person)
-    dealing.mark_seen(person=person, question_ids=[question_id])
+    dealing.mark_seen(person=person, question_ids=[question_id], answer_shown=False)
     # Locked, so that flags raised at once still count each other.
     question = Question.objects.select_for_update(no_key=True).get(pk=question_id)
     details = {"reason": reason, "address": hash_address(address) if settings.SITE_URL else ""}

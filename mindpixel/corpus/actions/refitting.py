@@ -5,15 +5,13 @@ from typing import Any
 
 import numpy as np
 from django.db import models
-from django.db.models import Case, F, Q, When
-from django.db.models.functions import Coalesce
 from numpy.typing import NDArray
 
 from mindpixel.core.settling import UNSURE
 from mindpixel.corpus import figures
 from mindpixel.corpus.arrays import VOTE, to_array
 from mindpixel.corpus.bulk import update_rows
-from mindpixel.corpus.models import STARTER, Question, Vote, Voter
+from mindpixel.corpus.models import Pool, Question, Vote, Voter
 
 # Finer figures would mean nothing, and would have every row written again at each refit.
 DECIMALS = 2
@@ -25,9 +23,16 @@ def counted_votes(**filters: Any) -> NDArray[Any]:
 
 
 def refit(votes: NDArray[Any] | None = None) -> dict[str, int]:
+    """Store each practice question's probability and each voter's reliability, from the votes alone.
+
+    The model is given no known answers, since it would trust the voters who match them and so confirm them.
+    """
     from mindpixel.core.consensus import fit  # SciPy is slow to import, and only this needs it
 
     votes = counted_votes() if votes is None else votes
+    # Through the voters' reliabilities, sealed votes would show in the public probabilities.
+    sealed = to_array(Question.objects.filter(pool=Pool.SEALED).values_list("pk"), np.int32)
+    votes = votes[~np.isin(votes["question"], sealed)]
     question_ids, items = _codes(votes["question"])
     person_ids, voters = _codes(votes["person"])
     consensus = fit(
@@ -36,8 +41,6 @@ def refit(votes: NDArray[Any] | None = None) -> dict[str, int]:
         np.ascontiguousarray(votes["answer"]),
         n_items=len(question_ids),
         n_voters=len(person_ids),
-        known=_known(question_ids),
-        clamp=False,
     )
     _store(Question, question_ids, probability=consensus.probability)
     _store(Voter, person_ids, sensitivity=consensus.sensitivity, specificity=consensus.specificity)
@@ -57,17 +60,6 @@ def _codes(ids: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.int32]]
     present = np.zeros(ids.max(initial=0) + 1, bool)
     present[ids] = True
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[ids]
-
-
-def _known(question_ids: NDArray[np.intp]) -> NDArray[np.int8]:
-    """Answers that came from outside the votes. Settled ones would only confirm themselves."""
-    outside = Coalesce("marked_answer", Case(When(Q(source=STARTER), then=F("imported_answer"))))
-    rows = Question.objects.annotate(known=outside).filter(known__isnull=False).values_list("pk", "known")
-    given = to_array(rows, "i8,i1")
-    _, places, found = np.intersect1d(question_ids, given["f0"], assume_unique=True, return_indices=True)
-    known = np.full(len(question_ids), -1, np.int8)
-    known[places] = given["f1"][found]
-    return known
 
 
 def _store(model: type[models.Model], ids: NDArray[np.intp], **columns: NDArray[np.float64]) -> None:

@@ -55,7 +55,8 @@ def settle(question_ids: Collection[int]) -> None:
             for vote in ballots[question.pk]
             if vote.was_counted != (vote.id in counted_ids)
         ]
-        derived = standing.recount(question, [vote.answer for vote in counted])
+        trusted = [vote.answer for vote in counted if vote.trust == Vote.Trust.AT_ONCE]
+        derived = standing.recount(question, [vote.answer for vote in counted], trusted)
         if any(getattr(question, name) != value for name, value in derived.items()):
             changed[question.pk] = derived
             key_changed |= derived["answer"] != question.answer

@@ -55,7 +55,8 @@ def _cast(person: Person, question_id: int, answer: int, address: str) -> Reply 
     vote = Vote(question=question, person=person, answer=answer)
     if settings.SITE_URL:
         vote.trust, vote.address = Vote.Trust.GATED, hash_address(address)
-        vote.expected = question.anchor_answer
+        if dealing.check_is_due(person, voter):
+            vote.expected = question.anchor_answer
     vote.save()
     was_careful = voter.careful
     _add_to_record(voter, vote)
@@ -64,7 +65,7 @@ def _cast(person: Person, question_id: int, answer: int, address: str) -> Reply 
         [question_id, person.pk if voter.careful != was_careful else None, sql.moment(vote.created_at)],
     )
     votes = standing.ballots([question_id])[question_id]
-    needed = _tally(standing.counted(votes)).needed(settings.QUORUM)
+    needed = standing.votes_needed(question, _tally(standing.counted(votes)))
     if question.queue and needed != question.needed:
         # Dealing must know at once, however far behind the worker is.
         sql.execute("UPDATE corpus_question SET needed = %s WHERE id = %s", [needed, question_id])

@@ -7,6 +7,7 @@ arrays, and only names suspects: `settle` and `rebuild_records_of` then recount 
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.conf import settings
 from django.db.models import F
 from django.db.models.functions import Coalesce, Left
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ INPUTS = (
     "imported_answer",
     "imported_contested",
     "marked_answer",
+    "trusted_answer",
     "wordless",
 )
 OUTPUTS = ("status", "answer", "anchor_answer", "queue", "needed")
@@ -45,7 +47,7 @@ def suspects() -> Suspects:
         people = _wrong_records(votes)
         # Whatever a suspect voted on may change with their record.
         questions = set(votes["question"][np.isin(votes["person"], people)].tolist())
-        questions |= set(_wrong_tallies(votes)) | set(_wrong_standings())
+        questions |= {*_wrong_tallies(votes), *_wrong_trusted_answers(votes), *_wrong_standings()}
     sound = votes["counted"] & (votes["answer"] != UNSURE) & ~np.isin(votes["question"], list(questions))
     columns = [votes[name][sound] for name in ("question", "person", "answer")]
     return Suspects(people, sorted(questions), np.rec.fromarrays(columns, dtype=VOTE))
@@ -112,6 +114,7 @@ def _wrong_tallies(votes: dict[str, NDArray[Any]]) -> list[int]:
         votes["person"], to_array(Voter.objects.filter(careful=True).values_list("pk"), np.int32)
     )
     eligible = ~votes["withdrawn"] & ~banned & (votes["trust"] != Vote.Trust.NEVER) & (careful | ~gated)
+    eligible &= votes["expected"] == NO_ANCHOR
     # Where the cap on an address may apply, the recount decides.
     capped = eligible & gated
     pairs = np.sort(question[capped].astype(np.int64) << 32 | votes["address"][capped].view(np.uint32))
@@ -120,11 +123,28 @@ def _wrong_tallies(votes: dict[str, NDArray[Any]]) -> list[int]:
 
     stored = to_array(Question.objects.values_list("pk", *TALLIES), np.int32).reshape(-1, 1 + len(TALLIES))
     question, answer = question[counted], votes["answer"][counted]
-    first = _among_first(question, standing.VOTES_FOR_AGREEMENT)
+    first = _among_first(question, standing.votes_for_agreement())
     kinds = (answer == YES, answer == NO, answer == UNSURE, first & (answer == YES), first & (answer == NO))
     for column, kind in enumerate(kinds, 1):
         actual = np.bincount(question[kind], minlength=stored[:, 0].max(initial=0) + 1)[stored[:, 0]]
         wrong += stored[actual != stored[:, column], 0].tolist()
+    return wrong
+
+
+def _wrong_trusted_answers(votes: dict[str, NDArray[Any]]) -> list[int]:
+    trusted = votes["counted"] & (votes["trust"] == Vote.Trust.AT_ONCE)
+    question, answer = votes["question"][trusted], votes["answer"][trusted]
+    size = question.max(initial=0) + 1
+    counts = [np.bincount(question[answer == side], minlength=size) for side in (YES, NO, UNSURE)]
+    # Few tallies are distinct, so the rule itself decides each of them.
+    codes = np.ravel_multi_index(counts, [count.max() + 1 for count in counts])
+    _, examples, kinds = np.unique(codes, return_index=True, return_inverse=True)
+    answers = [Tally(*(int(count[at]) for count in counts)).answer(settings.QUORUM) for at in examples]
+    wrong: list[int] = []
+    for side in (True, False):
+        actual = np.flatnonzero(np.array([answer is side for answer in answers])[kinds])
+        stored = to_array(Question.objects.filter(trusted_answer=side).values_list("pk"), np.int32)
+        wrong += np.setxor1d(actual, stored.ravel(), assume_unique=True).tolist()
     return wrong
 
 
@@ -140,7 +160,7 @@ def _wrong_standings() -> list[int]:
     wrong: list[int] = []
     for kind in Question.objects.values(*INPUTS, *OUTPUTS, *Tally._fields).distinct():
         question = Question(**kind)
-        derived = standing.derive(question, question.tally)
+        derived = standing.derive(question, question.tally, question.trusted_answer)
         if any(derived[name] != kind[name] for name in OUTPUTS):
             wrong += Question.objects.filter(**kind).values_list("pk", flat=True)
     return wrong

@@ -1,11 +1,12 @@
 """What one person wrote and voted."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 
-from mindpixel.core.settling import NO, UNSURE, YES
-from mindpixel.corpus.models import Pool, Question, Status, Vote
+from mindpixel.core.settling import NO, YES
+from mindpixel.corpus.models import Pool, Question, Seen, Status, Vote
 from mindpixel.people.models import Person
 
 MIN_VOTES_FOR_SHARE = 5
@@ -14,6 +15,7 @@ MIN_VOTES_FOR_SHARE = 5
 class Record(NamedTuple):
     votes: int = 0
     counted: int = 0
+    checks: int = 0
     compared: int = 0
     agreed: int = 0
 
@@ -42,15 +44,39 @@ def latest_votes(person: Person, limit: int) -> list[Vote]:
 
 
 def record(person: Person) -> Record:
-    """How often they gave the settled answer. Sealed questions stay out, or this would reveal their key."""
+    """Count the person's votes, and how often they sided with most of the others on a decided question.
+
+    Their own vote is left out of that majority. Sealed questions stay out, or this would reveal their key.
+    """
     if not person.pk:
         return Record()
-    settled = Q(question__status=Status.SETTLED, question__pool=Pool.PRACTICE) & ~Q(answer=UNSURE)
-    same = Q(answer=YES, question__answer=True) | Q(answer=NO, question__answer=False)
-    counts = person.votes.filter(withdrawn=False).aggregate(
+    votes = person.votes.filter(withdrawn=False).alias(
+        others_lead=F("question__yes")
+        - F("question__no")
+        - Case(When(counted=True, answer=YES, then=1), When(counted=True, answer=NO, then=-1), default=0)
+    )
+    decided = Q(question__status__in=(Status.SETTLED, Status.CONTESTED), question__pool=Pool.PRACTICE)
+    same = Q(answer=YES, others_lead__gt=0) | Q(answer=NO, others_lead__lt=0)
+    counts = votes.aggregate(
         all=Count("pk"),
         kept=Count("pk", filter=Q(counted=True)),
-        compared=Count("pk", filter=settled),
-        agreed=Count("pk", filter=settled & same),
+        checks=Count("pk", filter=Q(expected__isnull=False)),
+        compared=Count("pk", filter=decided & Q(answer__in=(YES, NO)) & ~Q(others_lead=0)),
+        agreed=Count("pk", filter=decided & same),
     )
     return Record(*counts.values())
+
+
+def knows_any_answer(person: Person, question_ids: Collection[int]) -> bool:
+    """Return whether the person wrote any of these questions, voted on one, or was shown an answer."""
+    return (
+        Seen.objects.filter(person=person, question__in=question_ids, answer_shown=True).exists()
+        or person.votes.filter(question__in=question_ids).exists()
+        or person.questions.filter(pk__in=question_ids).exists()
+    )
+
+
+def not_yet_shown(person: Person, question_ids: Collection[int]) -> list[int]:
+    """Return the ids of the existing questions among these whose answer the person has not been shown."""
+    shown = Seen.objects.filter(person_id=person.pk or 0, question=OuterRef("pk"), answer_shown=True)
+    return list(Question.objects.filter(~Exists(shown), pk__in=question_ids).values_list("pk", flat=True))

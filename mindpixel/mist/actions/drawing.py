@@ -13,8 +13,8 @@ from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.errors import Conflict, Forbidden, Refusal, TooMany, Unauthenticated
 from mindpixel.core.text import clean_language, clean_topic
 from mindpixel.corpus.models import Pool
-from mindpixel.mist import pools, queries, releases
-from mindpixel.mist.actions import entries
+from mindpixel.mist import approvals, pools, queries, releases
+from mindpixel.mist.actions import approving, entries
 from mindpixel.mist.models import Battery, Machine, Result
 from mindpixel.people import sql
 from mindpixel.people.guests import keep
@@ -41,6 +41,7 @@ def draw_battery(
     taker: dict[str, Any] = {
         "person": machine.owner if machine else person,
         "machine": machine,
+        "key_hash": machine.key_hash if machine else None,
         "by_hand": by_hand,
     }
     if size is not None and (size % 2 or not 2 <= size <= batteries.MAX_SIZE):
@@ -95,6 +96,7 @@ def draw_retrial(*, battery: Battery) -> Battery:
             battery,
             person=battery.person,
             machine=battery.machine,
+            key_hash=battery.key_hash,
             by_hand=battery.by_hand,
             retrial_of=result,
         )
@@ -102,7 +104,7 @@ def draw_retrial(*, battery: Battery) -> Battery:
 
 @transaction.atomic
 def _draw_sealed(
-    *, person: Person | None, machine: Machine | None, size: int, language: str, by_hand: bool
+    *, person: Person | None, machine: Machine | None, size: int, language: str, **fields: Any
 ) -> Battery:
     if person is None or not person.username:
         raise Unauthenticated("A sealed battery needs an account, or the key of one of its machines.")
@@ -120,14 +122,17 @@ def _draw_sealed(
         )
     _check_quota(person)
     items = pools.draw(pool=Pool.SEALED, language=language, topic="", size=size)
+    if not (approved := approvals.is_approved(person)):
+        approving.spend_trial(language)
     battery = _save(
         items,
         person=person,
         machine=machine,
-        by_hand=by_hand,
         pool=Pool.SEALED,
         language=language,
-        exposure_owed=True,
+        # Otherwise free accounts could wear the pool out, and so have it published.
+        exposure_owed=approved,
+        **fields,
     )
     entries.add_draw(battery)
     return battery

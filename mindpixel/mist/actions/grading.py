@@ -9,22 +9,37 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from mindpixel.core.answers import READER_VERSION, read_answer
-from mindpixel.core.errors import Conflict, Refusal
+from mindpixel.core.errors import Conflict, Forbidden, Refusal
 from mindpixel.corpus.actions.dealing import mark_seen
+from mindpixel.corpus.queries.voters import knows_any_answer
 from mindpixel.mist import queries
 from mindpixel.mist.actions import entries
-from mindpixel.mist.models import NO, SKIPPED, UNREADABLE, YES, Battery, Result
+from mindpixel.mist.models import NO, SKIPPED, UNREADABLE, YES, Battery, Machine, Result
 from mindpixel.people import sql
+from mindpixel.people.models import Person
 
 Answer = str | bool | None
+MIN_SIZE_FOR_PEOPLE = 20
 
 
 def grade(
-    *, battery: Battery, answers: Sequence[tuple[int, Answer]], run: dict[str, Any] | None = None
+    *,
+    battery: Battery,
+    answers: Sequence[tuple[int, Answer]],
+    run: dict[str, Any] | None = None,
+    machine: Machine | None = None,
 ) -> Result:
-    """Grade (item id, answer) pairs. Sending answers that read the same again gives the same result."""
+    """Grade (item id, answer) pairs. Sending answers that read the same again gives the same result.
+
+    `machine` is the one whose key came with the answers, if any did.
+    """
     if battery.by_hand:
         raise Conflict("A person began this battery on the site, and it is answered there.", code="by_hand")
+    if _key_was_revoked(battery) and machine != battery.machine and not queries.result_of(battery):
+        raise Forbidden(
+            "The key that drew this battery has been revoked. Send the answers with the machine's new key.",
+            code="key_revoked",
+        )
     _check_ids([item for item, _ in answers], battery.size)
     given = dict(answers)
     return _record(battery, "".join(_read(given[item]) for item in range(1, battery.size + 1)), run)
@@ -43,7 +58,7 @@ def answer_item(*, battery_id: str, position: int, answer: bool | None) -> Batte
         battery.draft += _read(answer)
         battery.save(update_fields=["draft"])
         if battery.person and (question_id := battery.mindpixels[position - 1].question_id):
-            mark_seen(person=battery.person, question_ids=[question_id])
+            mark_seen(person=battery.person, question_ids=[question_id], answer_shown=False)
         if position == battery.size:
             _record(battery, battery.draft, None)
     return battery
@@ -57,6 +72,27 @@ def take_back(*, battery_id: str, position: int) -> Battery:
         battery.draft = battery.draft[:-1]
         battery.save(update_fields=["draft"])
     return battery
+
+
+def _key_was_revoked(battery: Battery) -> bool:
+    machine = battery.machine
+    if machine is None or machine.owner_id is None:
+        return False
+    return machine.key_hash is None or machine.key_hash != battery.key_hash
+
+
+def _belongs_in_peoples_line(battery: Battery, person: Person) -> bool:
+    """Return whether this is the person's first test, is long enough, and was taken without the key.
+
+    A repeat of another result never is, because it is reached through a page that shows the key.
+    """
+    return (
+        battery.by_hand
+        and battery.size >= MIN_SIZE_FOR_PEOPLE
+        and not (battery.same_as_id or battery.retrial_of_id)
+        and not Result.objects.filter(battery__person=person, battery__by_hand=True).exists()
+        and not knows_any_answer(person, queries.question_ids(battery))
+    )
 
 
 def _lock(battery_id: str) -> Battery:
@@ -114,11 +150,10 @@ def _create(battery: Battery, readings: str, run: dict[str, Any] | None) -> Resu
         )
         result.consistency = same / battery.size
     if battery.person and not battery.machine_id:
-        if battery.by_hand:
-            result.first = not Result.objects.filter(
-                battery__person=battery.person, battery__by_hand=True
-            ).exists()
-        mark_seen(person=battery.person, question_ids=queries.question_ids(battery))
+        result.first = _belongs_in_peoples_line(battery, battery.person)
+        mark_seen(
+            person=battery.person, question_ids=queries.question_ids(battery), answer_shown=not battery.sealed
+        )
     sql.insert(result)
     entries.add_result(result)
     return result

@@ -11,6 +11,7 @@ from mindpixel.corpus.actions import contributing
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import questions, search
 from mindpixel.people import limits
+from mindpixel.web import shown_answers
 from mindpixel.web.errors import throttled
 from mindpixel.web.forms import Form, choice
 from mindpixel.web.visitors import visitor
@@ -46,14 +47,18 @@ def contribute(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, "Thank you. Your question is in.")
             return redirect("question", question.pk)
-    context = {"form": form, "existing": existing, "similar": _similar(request.POST.get("text", ""))}
+    context = {"form": form, "existing": existing, "similar": _similar(request, request.POST.get("text", ""))}
     return throttled(render(request, "questions/contribute.html", context), refused)
 
 
 @require_safe
 def similar(request: HttpRequest) -> HttpResponse:
-    return render(request, "questions/similar.html", {"similar": _similar(request.GET.get("text", ""))})
+    return render(
+        request, "questions/similar.html", {"similar": _similar(request, request.GET.get("text", ""))}
+    )
 
 
-def _similar(text: str) -> list[Question]:
-    return search.similar(text[:MAX_LENGTH])
+def _similar(request: HttpRequest, text: str) -> list[Question]:
+    suggestions = search.similar(text[:MAX_LENGTH])
+    shown_answers.remember_questions(request, suggestions)
+    return suggestions

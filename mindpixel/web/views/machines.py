@@ -9,11 +9,12 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from mindpixel.core.errors import Refusal
+from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
+from mindpixel.mist import approvals, queries
 from mindpixel.mist import leaderboard as board
-from mindpixel.mist import queries
 from mindpixel.mist.actions import machines
-from mindpixel.mist.models import Machine
+from mindpixel.mist.models import MAX_NOTE_LENGTH, Machine
 from mindpixel.people import limits
 from mindpixel.people.requests import site_address
 from mindpixel.web.forms import Form
@@ -47,7 +48,14 @@ def register(request: HttpRequest) -> HttpResponse:
             return _show_key(request, *machines.register(owner=owner, **form.cleaned_data))
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
-    context = {"form": form, "machines": owner.machines.order_by("-pk"), "quota": settings.SEALED_QUOTA}
+    context = {
+        "form": form,
+        "machines": owner.machines.order_by("-pk"),
+        "quota": settings.SEALED_QUOTA,
+        "approved": approvals.is_approved(owner),
+        "trials_left": approvals.trials_left(DEFAULT_LANGUAGE),
+        "max_note_length": MAX_NOTE_LENGTH,
+    }
     return render(request, "machines/register.html", context)
 
 
@@ -61,7 +69,10 @@ def new_key(request: HttpRequest, machine_id: int) -> HttpResponse:
 @login_required
 def revoke(request: HttpRequest, machine_id: int) -> HttpResponse:
     machine = machines.revoke(owner=visitor(request), machine_id=machine_id)
-    messages.success(request, f"The key of {machine} no longer works.")
+    messages.success(
+        request,
+        f"The key of {machine} no longer works. Its open batteries need a new key.",
+    )
     return redirect("machines")
 
 

@@ -13,6 +13,7 @@ from mindpixel.mist import pools, queries
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.people import limits
 from mindpixel.people.requests import site_address
+from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice
 from mindpixel.web.visitors import visitor
 
@@ -52,6 +53,7 @@ def take(request: HttpRequest, battery_id: str) -> HttpResponse:
         raise NotFound("Someone else started this test. You can start your own.")
     if request.method == "POST":
         fields = AnswerForm.parse(request.POST)
+        shown_answers.save_waiting(request)
         if fields["answer"] == BACK:
             battery = grading.take_back(battery_id=battery.pk, position=fields["position"])
         else:

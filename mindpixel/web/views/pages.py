@@ -6,9 +6,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from mindpixel.core import agreement
+from mindpixel.corpus import standing
 from mindpixel.corpus.queries import statistics, voters
 from mindpixel.mist import queries as mist
 from mindpixel.people.requests import site_address
+from mindpixel.web import shown_answers
 from mindpixel.web.views.vote import ballot_context
 from mindpixel.web.visitors import visitor
 
@@ -36,8 +38,10 @@ def about(request: HttpRequest) -> HttpResponse:
 @require_safe
 def statistics_page(request: HttpRequest) -> HttpResponse:
     stats = statistics.current()
+    shown_answers.remember(request, [question["id"] for question in stats["most_contested"]])
     context = {
         "stats": stats,
+        "votes_for_agreement": standing.votes_for_agreement(),
         "people": mist.people(),
         "coefficients": {label: stats["agreement"][name] for name, label in agreement.TITLES.items()},
         "tallest_band": max(band["questions"] for band in stats["spread"]),

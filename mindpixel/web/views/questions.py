@@ -5,9 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from mindpixel.corpus.actions.dealing import mark_seen
+from mindpixel.core.text import MAX_LENGTH, MAX_TOPIC_LENGTH
 from mindpixel.corpus.models import Pool, Status
 from mindpixel.corpus.queries import questions, search, statistics
+from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, row_id
 from mindpixel.web.visitors import visitor
 
@@ -16,9 +17,9 @@ STATUSES = (Status.SETTLED, search.PROVISIONAL, Status.OPEN, Status.CONTESTED)
 
 
 class SearchForm(Form):
-    q = forms.CharField(required=False)
+    q = forms.CharField(required=False, max_length=MAX_LENGTH)
     status = forms.ChoiceField(choices=[(status, status) for status in STATUSES], required=False)
-    topic = forms.CharField(required=False)
+    topic = forms.CharField(required=False, max_length=MAX_TOPIC_LENGTH)
     before = row_id(required=False)
 
 
@@ -32,8 +33,7 @@ def browse(request: HttpRequest) -> HttpResponse:
         before=asked["before"],
         limit=PAGE_SIZE,
     )
-    if (person := visitor(request)).pk and (tallied := [shown.pk for shown in found if shown.decided]):
-        mark_seen(person=person, question_ids=tallied)
+    shown_answers.remember_questions(request, found)
     context = {"asked": asked, "questions": found, "before": before, "statuses": STATUSES}
     return render(request, "questions/browse.html", {**context, "topics": statistics.current()["topics"]})
 
@@ -47,9 +47,9 @@ def question(request: HttpRequest, question_id: int) -> HttpResponse:
         "own": bool(person.pk) and found.author_id == person.pk,
         "revealed": found.pool == Pool.PRACTICE or person.is_staff,
     }
-    if person.pk and context["revealed"] and (found.decided or found.provisional):
-        mark_seen(person=person, question_ids=[found.pk])
     if "HX-Request" in request.headers:
+        shown_answers.remember_questions(request, [found])
         return render(request, "questions/standing.html", context)
     alike = [other for other in search.similar(found.text, limit=4) if other != found]
+    shown_answers.remember_questions(request, [found, *alike])
     return render(request, "questions/question.html", {**context, "similar": alike})

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -15,7 +16,11 @@ from mindpixel.mist.models import Result
 from mindpixel.people import limits
 from mindpixel.people.models import Person
 from mindpixel.people.requests import site_address
+from mindpixel.web import shown_answers
 from mindpixel.web.visitors import visitor
+
+# Each question shown is remembered for its reader, so a page shows only so many.
+PAGE_SIZE = 50
 
 
 class Row(NamedTuple):
@@ -39,19 +44,24 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
     context["bibtex"] = bibtex(found, link=context["link"])
     if not found.battery.sealed:
         context |= {"topics": queries.by_topic(found), "sides": queries.by_answer(found)}
-        context["missed"] = [item for item in found.graded if not item.correct]
-        if person.pk and not context["own"]:
-            mark_seen(person=person, question_ids=queries.question_ids(found.battery))
+        missed = [item for item in found.graded if not item.correct]
+        context["missed"] = Paginator(missed, PAGE_SIZE).get_page(request.GET.get("missed"))
         try:
             context |= _comparison(found, request.GET.get("versus", ""), person)
         except Refusal as refusal:
             context["not_compared"] = refusal.detail
+        shown = list(context["missed"])
+        if comparison := context.get("comparison"):
+            differing = Paginator(comparison.differing, PAGE_SIZE).get_page(request.GET.get("differing"))
+            context["differing"] = differing
+            shown += [item for item, _ in differing]
+        shown_answers.remember(request, filter(None, (item.mindpixel.question_id for item in shown)))
     return render(request, "mist/result.html", context)
 
 
 @require_POST
 def seen(request: HttpRequest, result_id: str) -> HttpResponse:
-    """Someone opened another taker's answers who has no row yet, since a mere look makes none."""
+    """Record that the visitor has read this result's whole key, so that none of it is dealt to them."""
     battery = queries.result(result_id).battery
     limits.spend_draw(request, visitor(request), battery.size)
     if not battery.sealed:

@@ -21,6 +21,7 @@ from mindpixel.corpus.queries import statistics, voters
 from mindpixel.people import limits
 from mindpixel.people.guests import clean_code, keep
 from mindpixel.people.requests import client_address
+from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice, row_id
 from mindpixel.web.visitors import visit, visitor
 
@@ -49,8 +50,9 @@ def vote(request: HttpRequest) -> HttpResponse:
         return render(request, "vote/page.html", {**context, "languages": statistics.current()["languages"]})
     limits.spend(request, limits.VOTES, visitor(request))
     fields = VoteForm.parse(request.POST)
+    person = shown_answers.save_waiting(request)
     try:
-        reply = voting.cast_vote(person=visitor(request), address=client_address(request), **fields)
+        reply = voting.cast_vote(person=person, address=client_address(request), **fields)
     except Conflict as refusal:
         return _ballot(request, note=refusal.detail)
     visit(request).known = reply.vote.person
@@ -96,6 +98,9 @@ def first_person(request: HttpRequest) -> HttpResponse:
 def ballot_context(request: HttpRequest, reply: voting.Reply | None = None) -> dict[str, Any]:
     person, language = visitor(request), _language(request)
     deal = dealing.deal(person=person, language=language)
+    if deal and deal.question.pk in shown_answers.waiting_in_cookie(request):
+        person = shown_answers.save_waiting(request)
+        deal = dealing.deal(person=person, language=language)
     cast = deal.votes_cast if deal else 0
     context: dict[str, Any] = {
         "deal": deal,

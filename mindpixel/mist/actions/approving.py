@@ -1,0 +1,52 @@
+"""Asking for, granting and withdrawing an account's approval for the sealed pool."""
+
+from django.db.models import F
+from django.utils import timezone
+
+from mindpixel.core.errors import Conflict, Forbidden, Refusal
+from mindpixel.core.text import storable
+from mindpixel.corpus.actions.moderating import require_moderator
+from mindpixel.mist import approvals
+from mindpixel.mist.models import MAX_NOTE_LENGTH, Approval, TrialUsage
+from mindpixel.people.models import Person
+
+
+def request_approval(*, person: Person, note: str) -> None:
+    """Put the account on the staff's list. Asking again changes nothing."""
+    if not person.username or person.banned:
+        raise Forbidden("Only an account that is not banned can ask for the sealed pool.")
+    if len(note) > MAX_NOTE_LENGTH or len(note := storable(note)) > MAX_NOTE_LENGTH:
+        raise Refusal(f"The note has at most {MAX_NOTE_LENGTH} characters.")
+    Approval.objects.get_or_create(person=person, defaults={"note": note})
+
+
+def approve(*, moderator: Person, person_id: int) -> None:
+    """Grant a request. Granting it again changes nothing."""
+    require_moderator(moderator)
+    approvals.waiting().filter(pk=person_id).update(approved_at=timezone.now())
+    if not approvals.approved().filter(pk=person_id).exists():
+        raise Conflict("That request is no longer waiting: it was declined, or the account was closed.")
+
+
+def withdraw(*, moderator: Person, person_id: int) -> None:
+    """Decline a request or withdraw an approval. The account may ask again."""
+    require_moderator(moderator)
+    Approval.objects.filter(pk=person_id).delete()
+
+
+def approve_from_terminal(person: Person) -> None:
+    Approval.objects.update_or_create(person=person, defaults={"approved_at": timezone.now()})
+
+
+def spend_trial(language: str) -> None:
+    """Take one battery from the unapproved accounts' allowance, inside the draw's transaction."""
+    TrialUsage.objects.get_or_create(language=language)
+    available = TrialUsage.objects.filter(
+        language=language, batteries__lt=approvals.trial_allowance(language)
+    )
+    if not available.update(batteries=F("batteries") + 1):
+        raise Forbidden(
+            "New accounts share a few sealed batteries, and those are used up. "
+            "Ask the staff to approve your account at /machines/, or use the practice pool.",
+            code="approval_required",
+        )

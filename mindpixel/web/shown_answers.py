@@ -1,0 +1,59 @@
+"""Remembering whose answers a page has shown, so that votes stay blind and tests stay closed-book.
+
+Reading a page creates no guest. Until a visitor has a database row, the ids wait in a cookie.
+"""
+
+import re
+from collections.abc import Iterable
+
+from django.http import HttpRequest
+
+from mindpixel.corpus.actions.dealing import mark_seen
+from mindpixel.corpus.models import Pool, Question
+from mindpixel.corpus.queries.voters import not_yet_shown
+from mindpixel.people import limits
+from mindpixel.people.guests import keep
+from mindpixel.people.models import Person
+from mindpixel.web.visitors import SHOWN_COOKIE, visit
+
+# This many ids fit well within the 4 KB of a cookie.
+MAX_IDS_IN_COOKIE = 250
+
+
+def remember_questions(request: HttpRequest, questions: Iterable[Question]) -> None:
+    """Remember the questions among these that a list or a question's page shows with an answer or a tally."""
+    shown = (one for one in questions if one.pool == Pool.PRACTICE and (one.decided or one.provisional))
+    remember(request, [question.pk for question in shown])
+
+
+def remember(request: HttpRequest, question_ids: Iterable[int]) -> None:
+    """Remember that this visitor is being shown the answers to these questions."""
+    if not (shown := set(question_ids)):
+        return
+    shown |= waiting_in_cookie(request)
+    if visit(request).person.pk or len(shown) > MAX_IDS_IN_COOKIE:
+        _save(request, shown)
+    else:
+        visit(request).cookies[SHOWN_COOKIE] = ".".join(f"{pk:x}" for pk in sorted(shown))
+
+
+def waiting_in_cookie(request: HttpRequest) -> set[int]:
+    cookie = visit(request).cookies.get(SHOWN_COOKIE, request.COOKIES.get(SHOWN_COOKIE, ""))
+    return {int(number, 16) for number in re.findall("[0-9a-f]{1,12}", cookie)[:MAX_IDS_IN_COOKIE]}
+
+
+def save_waiting(request: HttpRequest) -> Person:
+    """Move the ids in the cookie to the database, and return the visitor. Call it before a vote or a test."""
+    if shown := waiting_in_cookie(request):
+        _save(request, shown)
+    return visit(request).person
+
+
+def _save(request: HttpRequest, question_ids: set[int]) -> None:
+    current = visit(request)
+    if new_ids := not_yet_shown(current.person, question_ids):
+        limits.spend(request, limits.ITEMS, current.person, len(new_ids))
+        current.known = keep(current.person)
+        mark_seen(person=current.person, question_ids=new_ids)
+    if SHOWN_COOKIE in request.COOKIES or SHOWN_COOKIE in current.cookies:
+        current.cookies[SHOWN_COOKIE] = ""
