@@ -9,9 +9,10 @@ from django.conf import settings
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mindpixel.settings")
 django.setup()
 
-from worker.schedule import SECONDS_BETWEEN  # noqa: E402  (it needs the models)
+from worker.tasks import BEAT_SCHEDULE  # noqa: E402  (it needs the models)
 
-app = Celery("mindpixel", broker=settings.REDIS_URL)
+# A process that is spawned, as on macOS, gets a copy of the app with its settings but without its tasks.
+app = Celery("mindpixel", broker=settings.REDIS_URL, include=["worker.tasks"])
 app.conf.update(
     task_default_queue="mindpixel",
     # A message is only a reminder to look in the database, so a lost one needs no retry or result.
@@ -21,15 +22,9 @@ app.conf.update(
     broker_connection_max_retries=None,
     broker_transport_options={"socket_timeout": 5, "socket_connect_timeout": 5},
     worker_prefetch_multiplier=1,
+    # A spawned process must first import Django and SciPy, which can take more than the default 4 seconds.
+    worker_proc_alive_timeout=60,
     worker_enable_remote_control=False,
     beat_scheduler="celery.beat:Scheduler",
-    beat_schedule={
-        task.__name__: {
-            "task": app.task(task, name=f"mindpixel.{task.__name__}").name,
-            "schedule": seconds,
-            # Reminders that piled up while no worker ran are dropped: one is enough.
-            "options": {"expires": seconds + 10},
-        }
-        for task, seconds in SECONDS_BETWEEN.items()
-    },
+    beat_schedule=BEAT_SCHEDULE,
 )
