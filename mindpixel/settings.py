@@ -79,7 +79,7 @@ MIDDLEWARE = [
 
 database: dict[str, Any]
 if database_url := environment.url("DATABASE_URL", "postgres", "postgresql"):
-    database = environ.Env.db_url_config(database_url)
+    database = environ.Env.db_url_config(database_url, engine="mindpixel.postgresql")
     if not database.get("NAME"):
         raise Refusal("DATABASE_URL must be a URL that ends with the database's name.")
     database["OPTIONS"] = {"connect_timeout": 5, **database.get("OPTIONS", {})}

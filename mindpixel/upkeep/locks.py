@@ -1,12 +1,15 @@
 """A lock across all of a site's processes. One that dies lets go at once."""
 
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.db import connection
 from filelock import FileLock, Timeout
+
+from mindpixel.postgresql.base import separate_transaction
 
 MIGRATING = "migrating"
 REBUILDING = "rebuilding"
@@ -56,13 +59,16 @@ def _file_lock(name: str, wait: bool) -> Iterator[bool]:
 
 @contextmanager
 def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"SELECT pg_{'' if wait else 'try_'}advisory_lock(hashtext(%s))", [f"mindpixel.{name}"]
-        )
-        held = cursor.fetchone()[0] is not False
-        try:
-            yield held
-        finally:
-            if held:
-                cursor.execute("SELECT pg_advisory_unlock(hashtext(%s))", [f"mindpixel.{name}"])
+    """Hold the lock in a transaction on a second connection, so that the caller can commit as it works.
+
+    A session lock would stay behind on a pooler's server connection. Waiting is done by trying again,
+    because processes that waited inside PostgreSQL could use up the pool that the holder needs.
+    """
+    while True:
+        with separate_transaction(connection) as holder, holder.cursor() as cursor:
+            cursor.execute("SELECT pg_try_advisory_xact_lock(hashtext(%s))", [f"mindpixel.{name}"])
+            (held,) = cursor.fetchone()
+            if held or not wait:
+                yield held
+                return
+        time.sleep(0.2)

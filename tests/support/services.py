@@ -11,8 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 import psycopg
@@ -24,7 +25,8 @@ ROOT = Path(__file__).resolve().parents[2]
 
 def program(*names):
     for name in names:
-        found = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+        found = shutil.which(name) or shutil.which(name, path="/usr/sbin")
+        found = found or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
         if found:
             return str(found)
     pytest.skip(f"{names[0]} is not installed")
@@ -92,17 +94,23 @@ class Server:
         self.stop()
 
 
+def unprivileged_folder(name):
+    """Make a folder for a server that refuses to run as root. Return it and the options for its process."""
+    folder = Path(tempfile.mkdtemp(prefix=f"mindpixel-{name}-"))
+    if os.geteuid() != 0:
+        return folder, {"cwd": folder}
+    shutil.chown(folder, "nobody")
+    return folder, {"cwd": folder, "user": "nobody"}
+
+
 class Postgres(Server):
     def __init__(self, *, options=("-F",)):
         """By default it does not wait for the disk, which only a loss of power would show."""
         initdb, self.program = program("initdb"), program("postgres")
         self.port, self.arguments = free_port(), [*composed("postgres"), *options]
-        self.folder = Path(tempfile.mkdtemp(prefix="mindpixel-postgres-"))
-        self.options = {"cwd": self.folder}
-        if os.geteuid() == 0:
-            # PostgreSQL refuses to run as root.
-            shutil.chown(self.folder, "nobody")
-            self.options["user"] = "nobody"
+        self.folder, self.options = unprivileged_folder("postgres")
+        # A command that runs the server, such as a SmallDisk's.
+        self.launcher = []
         command = [
             initdb,
             "-D",
@@ -120,7 +128,7 @@ class Postgres(Server):
 
     def start(self):
         command = [self.program, "-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-N", "200"]
-        self.process = Process(command + self.arguments, self.folder / "log", **self.options)
+        self.process = Process(self.launcher + command + self.arguments, self.folder / "log", **self.options)
         self.process.wait_until(self._accepts)
 
     def stop(self):
@@ -145,13 +153,53 @@ class Postgres(Server):
             return True
 
 
-class Redis(Server):
-    def __init__(self, folder):
-        self.program, self.folder, self.port = program("redis-server"), folder, free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+class PgBouncer(Server):
+    """A pool in transaction mode for one database. It gives each transaction the next server connection."""
+
+    def __init__(self, database_url, *, pool_size):
+        self.program, self.port, self.pool_size = program("pgbouncer"), free_port(), pool_size
+        self.folder, self.options = unprivileged_folder("pgbouncer")
+        server = urlsplit(database_url)
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}{server.path}"
+        lines = [
+            "[databases]",
+            f"* = host=127.0.0.1 port={server.port} user=postgres",
+            "[pgbouncer]",
+            "listen_addr = 127.0.0.1",
+            f"listen_port = {self.port}",
+            "unix_socket_dir =",
+            "auth_type = any",
+            "pool_mode = transaction",
+            f"default_pool_size = {pool_size}",
+            "server_round_robin = 1",
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join(lines) + "\n")
 
     def start(self):
-        command = [self.program, "--bind", "127.0.0.1", "--port", str(self.port), *composed("redis")]
+        self.process = Process([self.program, "pgbouncer.ini"], self.folder / "log", **self.options)
+        self.process.wait_until(lambda: listening(self.port))
+        # Open every server connection now. With only one, the pool would behave like a session.
+        with ExitStack() as stack:
+            for _ in range(self.pool_size):
+                stack.enter_context(psycopg.connect(self.url)).execute("SELECT 1")
+
+    def stop(self):
+        self.process.kill()
+        shutil.rmtree(self.folder)
+
+
+class Redis(Server):
+    def __init__(self, folder, *, certificate=None):
+        """With `certificate`, a file that also holds its key, the server speaks only TLS."""
+        self.program, self.folder, self.port = program("redis-server"), folder, free_port()
+        self.url = f"{'rediss' if certificate else 'redis'}://127.0.0.1:{self.port}/0"
+        self.arguments = ["--port", str(self.port)]
+        if certificate:
+            self.arguments = ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no"]
+            self.arguments += ["--tls-cert-file", certificate, "--tls-key-file", certificate]
+
+    def start(self):
+        command = [self.program, "--bind", "127.0.0.1", *self.arguments, *composed("redis")]
         self.process = Process(command, self.folder / "redis.log", cwd=self.folder)
         self.process.wait_until(lambda: listening(self.port))
 
@@ -168,6 +216,8 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
         self.variables = {**inherited, "MINDPIXEL_HOME": str(self.folder / "home"), **variables}
+        # How `start` and `serve` run the command line.
+        self.command = [sys.executable, "-m", "mindpixel"]
 
     def __enter__(self):
         return self
@@ -194,7 +244,7 @@ class Site:
         return subprocess.check_output(command, env=self.variables, encoding="utf-8")
 
     def start(self, *arguments):
-        command = [sys.executable, "-m", "mindpixel", *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         process = Process(command, self.folder / f"{arguments[0]}.log", env=self.variables, cwd=self.folder)
         self.processes.append(process)
         return process
