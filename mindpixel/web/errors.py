@@ -11,10 +11,16 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
 from mindpixel.core.errors import Broken, Forbidden, NotFound, Refusal, TooMany, Unavailable
+from mindpixel.upkeep import storage
 
 logger = logging.getLogger(__name__)
 
 NO_DATABASE = (OperationalError, InterfaceError)
+STORAGE_MESSAGES = {
+    storage.Fault.FULL: "The site's disk is full, so it cannot save anything until its operator makes room.",
+    storage.Fault.READ_ONLY: "The site's database is read-only just now, so it cannot save anything.",
+    storage.Fault.DISK_ERROR: "The site cannot use its disk just now, so it cannot save anything.",
+}
 
 
 class RefusalMiddleware:
@@ -25,10 +31,8 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, NO_DATABASE):
-            logger.warning("The database did not answer: %s", str(error).partition("\n")[0])
-            return _unavailable(request)
-        return refuse(request, error) if isinstance(error, Refusal) else None
+        refusal = error if isinstance(error, Refusal) else _outage(error)
+        return refuse(request, refusal) if refusal else None
 
 
 def refuse(request: HttpRequest, refusal: Refusal) -> HttpResponse:
@@ -79,9 +83,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     # The database can also fail outside a view, as when a session is saved.
-    if isinstance(sys.exception(), NO_DATABASE):
-        return _unavailable(request)
-    return refuse(request, Broken("Something failed on our side. Please try again."))
+    refusal = _outage(sys.exception()) or Broken("Something failed on our side. Please try again.")
+    return refuse(request, refusal)
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -90,6 +93,14 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
     )
 
 
-def _unavailable(request: HttpRequest) -> HttpResponse:
-    detail = "The site cannot reach its database just now. Please retry in a few seconds."
-    return refuse(request, Unavailable(detail, retry_after=5))
+def _outage(error: BaseException | None) -> Unavailable | None:
+    """If the error comes from a full disk or a missing database, log it and return what to tell the user."""
+    cause = str(error).partition("\n")[0]
+    if fault := storage.monitor.explain(error):
+        logger.warning("Nothing can be saved (%s): %s", fault, cause)
+        return Unavailable(f"{STORAGE_MESSAGES[fault]} Please try again later.", retry_after=30)
+    if isinstance(error, NO_DATABASE):
+        logger.warning("The database did not answer: %s", cause)
+        detail = "The site cannot reach its database just now. Please retry in a few seconds."
+        return Unavailable(detail, retry_after=5)
+    return None

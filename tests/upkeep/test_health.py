@@ -2,12 +2,42 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.db import connection
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from mindpixel.upkeep import storage
 from tests.support import make
 
 pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture(autouse=True)
+def new_monitor(monkeypatch):
+    monkeypatch.setattr(storage, "monitor", storage.Monitor())
+
+
+def test_many_health_checks_share_one_probe_of_the_storage(client, monkeypatch):
+    probes = []
+    monkeypatch.setattr(storage, "_probe", lambda: probes.append(1))
+    monkeypatch.setattr(storage, "SECONDS_BETWEEN_PROBES", 3600)
+    assert {client.get("/healthz").status_code for _ in range(20)} == {200}
+    assert len(probes) == 1
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_read_only_database_is_named_to_users_and_in_the_health_check(client, monkeypatch):
+    monkeypatch.setattr(storage, "SECONDS_BETWEEN_PROBES", 3600)
+    setting = "PRAGMA query_only" if connection.vendor == "sqlite" else "SET default_transaction_read_only"
+    with connection.cursor() as cursor:
+        cursor.execute(f"{setting} = on")
+        try:
+            refusal = client.post("/api/v1/batteries", {}, content_type="application/json")
+            health = client.get("/healthz")
+        finally:
+            cursor.execute(f"{setting} = off")
+    assert refusal.status_code == 503 and "read-only" in refusal.json()["detail"]
+    assert (health.status_code, health.json()["database"]) == (503, "read-only")
 
 
 def test_health_reports_the_workers_lag(client):

@@ -6,17 +6,24 @@ from django.views.decorators.http import require_safe
 from prometheus_client import CONTENT_TYPE_LATEST
 
 from mindpixel.core.errors import NotFound, Unauthenticated
-from mindpixel.upkeep import health
+from mindpixel.upkeep import health, storage
 
 
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
-    """A slow worker is reported but is no failure: the site still serves."""
+    """Answer 503 if the database cannot be read or written. A slow worker is reported but is no failure."""
     try:
-        return JsonResponse({"status": "ok", "database": "ok", "worker_lag_seconds": health.worker_lag()})
-    except DatabaseError:
-        report = {"status": "down", "database": "unreachable", "worker_lag_seconds": None}
-        return JsonResponse(report, status=503, headers={"Retry-After": "5"})
+        lag = health.worker_lag()
+    except DatabaseError as error:
+        return _down(storage.monitor.explain(error) or "unreachable", lag=None)
+    if fault := storage.monitor.current_fault():
+        return _down(fault, lag=lag)
+    return JsonResponse({"status": "ok", "database": "ok", "worker_lag_seconds": lag})
+
+
+def _down(reason: str, *, lag: float | None) -> JsonResponse:
+    report = {"status": "down", "database": reason, "worker_lag_seconds": lag}
+    return JsonResponse(report, status=503, headers={"Retry-After": "5"})
 
 
 @require_safe
