@@ -7,35 +7,40 @@ from urllib.parse import urlsplit
 import environ
 
 from mindpixel.core import environment
-from mindpixel.core.errors import Refusal
 
 PACKAGE = Path(__file__).resolve().parent
 
-HOME = environment.home()
-SITE_URL = environment.site_url()
-REDIS_URL = environment.url("REDIS_URL", "redis", "rediss")
-QUORUM = environment.number("MINDPIXEL_QUORUM", 5, low=1, high=1000)
-SEALED_QUOTA = environment.number("MINDPIXEL_SEALED_QUOTA", 5, low=1, high=10_000)
-SEALED_SHARE = environment.number("MINDPIXEL_SEALED_SHARE", 0.5, low=0.0, high=1.0)
-SEALED_DAYS = environment.number("MINDPIXEL_SEALED_DAYS", 365, low=1, high=36_500)
-SEALED_EXPOSURE = environment.number("MINDPIXEL_SEALED_EXPOSURE", 500, low=1, high=10**9)
-HOLD_ALL = environment.switch("MINDPIXEL_HOLD_ALL", False)
+read = environment.SettingsReader()
+# These become system checks, and the upkeep app refuses to start while there are any.
+ENVIRONMENT_ERRORS = read.errors
+
+HOME = read.home()
+SITE_URL = read.site_url("MINDPIXEL_SITE_URL")
+REDIS_URL = read.redis_url("REDIS_URL")
+QUORUM = read.number("MINDPIXEL_QUORUM", 5, low=1, high=1000)
+SEALED_QUOTA = read.number("MINDPIXEL_SEALED_QUOTA", 5, low=1, high=10_000)
+SEALED_SHARE = read.number("MINDPIXEL_SEALED_SHARE", 0.5, low=0.0, high=1.0)
+SEALED_DAYS = read.number("MINDPIXEL_SEALED_DAYS", 365, low=1, high=36_500)
+SEALED_EXPOSURE = read.number("MINDPIXEL_SEALED_EXPOSURE", 500, low=1, high=10**9)
+HOLD_ALL = read.switch("MINDPIXEL_HOLD_ALL", False)
 HOLD_WORDS = environment.text("MINDPIXEL_HOLD_WORDS").split(",")
-RATE_LIMITS = environment.switch("MINDPIXEL_RATE_LIMITS", True)
-METRICS_TOKEN = environment.long_secret("MINDPIXEL_METRICS_TOKEN", 16)
-PROXIES = environment.number("MINDPIXEL_PROXIES", 0, low=0, high=10)
-WITNESS_URL = environment.url("MINDPIXEL_WITNESS_URL", "https", "http")
+RATE_LIMITS = read.switch("MINDPIXEL_RATE_LIMITS", True)
+METRICS_TOKEN = read.long_secret("MINDPIXEL_METRICS_TOKEN", 16)
+PROXIES = read.number("MINDPIXEL_PROXIES", 0, low=0, high=10)
+WITNESS_URL = read.url("MINDPIXEL_WITNESS_URL", "https", "http")
 WITNESS_MODEL = environment.text("MINDPIXEL_WITNESS_MODEL")
-WITNESS_KEY = environment.key("MINDPIXEL_WITNESS_KEY")
+WITNESS_KEY = read.key("MINDPIXEL_WITNESS_KEY")
 WITNESS_PERSONA = environment.text("MINDPIXEL_WITNESS_PERSONA")
 WITNESS_HOSTS = environment.text("MINDPIXEL_WITNESS_HOSTS").lower().replace(",", " ").split()
-if bool(WITNESS_URL) != bool(WITNESS_MODEL):
-    raise Refusal("Set MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL together, or neither.")
+if bool(environment.text("MINDPIXEL_WITNESS_URL")) != bool(WITNESS_MODEL):
+    read.reject(
+        "Only one of MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL is set.", "Set both, or neither."
+    )
 # Set by `serve`, for the address that a room shows.
-OPEN_TO_NETWORK = environment.switch("_MINDPIXEL_OPEN_TO_NETWORK", False)
+OPEN_TO_NETWORK = read.switch("_MINDPIXEL_OPEN_TO_NETWORK", False)
 
 DEBUG = False
-SECRET_KEY = environment.long_secret("MINDPIXEL_SECRET_KEY", 50) or environment.secret(HOME)
+SECRET_KEY = read.secret_key("MINDPIXEL_SECRET_KEY", HOME)
 ROOT_URLCONF = "mindpixel.urls"
 WSGI_APPLICATION = "mindpixel.wsgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -58,6 +63,7 @@ INSTALLED_APPS = [
     "mindpixel.mist",
     "mindpixel.rooms",
     "mindpixel.interview",
+    "mindpixel.upkeep",
     "mindpixel.web",
 ]
 
@@ -78,10 +84,13 @@ MIDDLEWARE = [
 ]
 
 database: dict[str, Any]
-if database_url := environment.url("DATABASE_URL", "postgres", "postgresql"):
+if database_url := read.url("DATABASE_URL", "postgres", "postgresql"):
     database = environ.Env.db_url_config(database_url, engine="mindpixel.postgresql")
-    if not database.get("NAME"):
-        raise Refusal("DATABASE_URL must be a URL that ends with the database's name.")
+    if not 0 < len(database.get("NAME", "")) < 64:
+        read.reject(
+            "DATABASE_URL must be a URL that ends with the database's name, of at most 63 characters.",
+            "Write it like postgresql://user:password@host/mindpixel.",
+        )
     database["OPTIONS"] = {"connect_timeout": 5, **database.get("OPTIONS", {})}
 else:
     database = {

@@ -1,15 +1,24 @@
 """The Celery app: `mindpixel worker` and `mindpixel beat`, or `celery -A worker`."""
 
 import os
+import sys
 
 import django
 from celery import Celery
 from django.conf import settings
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mindpixel.settings")
-django.setup()
+from mindpixel.core.errors import Refusal
 
-from worker.tasks import BEAT_SCHEDULE  # noqa: E402  (it needs the models)
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mindpixel.settings")
+# Celery would run the checks in every process and ignore what they find. Setting up Django enforces them.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+try:
+    django.setup()
+except Refusal as refusal:
+    sys.exit(refusal.detail)
+
+# This needs the models, so it comes after the setup.
+from worker.tasks import BEAT_SCHEDULE
 
 # A process that is spawned, as on macOS, gets a copy of the app with its settings but without its tasks.
 app = Celery("mindpixel", broker=settings.REDIS_URL, include=["worker.tasks"])

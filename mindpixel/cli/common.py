@@ -54,39 +54,31 @@ def set_up_django() -> None:
 
 
 def open_site(*, migrate: bool = False) -> None:
-    """Make the database ready. The embedded one is always migrated; a shared one when new, or if asked."""
-    set_up_django()
-    from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
+    """Set up Django and make the database ready.
 
-    from mindpixel.upkeep import locks
+    A SQLite database or a new one is always migrated, and any other only with `migrate`. None is migrated
+    while a server is using it.
+    """
+    set_up_django()
+    from mindpixel.upkeep import locks, schema
 
     # Processes that start together must not all migrate.
+    with locks.exclusively(locks.MIGRATING, wait=False) as held:
+        if held:
+            return schema.migrate(upgrade_postgresql=migrate)
+    say("Waiting for another process that is checking, migrating or restoring the database.")
     with locks.exclusively(locks.MIGRATING):
-        executor = MigrationExecutor(connection)
-        if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            return
-        if not (migrate or connection.vendor == "sqlite" or not executor.loader.applied_migrations):
-            raise Refusal("The database is from an earlier version. Run `mindpixel migrate` first.")
-        call_command("migrate", verbosity=0, skip_checks=True)
+        schema.migrate(upgrade_postgresql=migrate)
 
 
 def print_warnings() -> None:
-    for warning in _warnings():
-        say(f"Warning: {warning}")
+    """Print what the site's own system checks find, as `manage.py check` does."""
+    from django.core.checks import run_checks
 
+    from mindpixel.upkeep.checks import TAG
 
-def _warnings() -> Iterator[str]:
-    """Settings under which a public site would run, but no vote could settle anything."""
-    from django.conf import settings
-
-    from mindpixel.corpus.models import Question
-
-    if settings.BEHIND_TLS and not settings.PROXIES:
-        yield "all voters will share the proxy's address, so only two count. Set MINDPIXEL_PROXIES=1."
-    if settings.SITE_URL and not Question.objects.filter(anchor_answer__isnull=False).exists():
-        yield "there are no anchors, so no vote can count. Mark some questions as anchors under Moderate."
+    for warning in sorted(run_checks(tags=[TAG]), key=str):
+        say(f"Warning: {warning.msg} {warning.hint}")
 
 
 def own_command() -> str:

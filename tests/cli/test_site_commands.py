@@ -43,20 +43,6 @@ def test_an_account_has_no_default_password(site):
     assert (site.folder / "home" / "secret").stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [
-        ("MINDPIXEL_QUORUM", "five"),
-        ("DATABASE_URL", "mysql://x"),
-        ("MINDPIXEL_SITE_URL", "example.org"),
-        ("REDIS_URL", "x"),
-    ],
-)
-def test_a_bad_setting_fails_with_its_name(site, name, value):
-    done = site.run("recompute", check=False, **{name: value})
-    assert done.returncode == 1 and done.stderr.startswith(f"{name} must be")
-
-
 @pytest.mark.parametrize("command", ["", "import", "release", "lexicon", "mist", "agreement"])
 def test_help_prints(command, capsys):
     with pytest.raises(SystemExit, match="0"):

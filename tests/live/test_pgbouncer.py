@@ -53,7 +53,8 @@ from mindpixel.people import sql
 
 def open_transactions():
     return sql.rows(
-        "SELECT query FROM pg_stat_activity WHERE state = 'idle in transaction' AND datname = current_database()"
+        "SELECT query FROM pg_stat_activity"
+        " WHERE state = 'idle in transaction' AND datname = current_database()"
     )
 
 Figure.objects.bulk_create(Figure(name=name) for name in "abcdef")
