@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from mindpixel.cli.common import Commands, add_command, open_site, say, whole_file
+from mindpixel.cli.common import Commands, add_command, open_site, say, set_up_django, whole_file
 from mindpixel.core.errors import Refusal
 
 
@@ -17,9 +17,10 @@ def add_commands(commands: Commands) -> None:
 def backup(options: argparse.Namespace) -> None:
     """Write the whole site to one file. Safe on a running site.
 
+    It never migrates: a site from an earlier version is saved as it is.
     The file holds the secret, password hashes and the sealed pool: keep it private.
     """
-    open_site()
+    set_up_django()
     from mindpixel.upkeep.backups import back_up, holds_data
 
     if not holds_data():

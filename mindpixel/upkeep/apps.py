@@ -1,6 +1,6 @@
 import sys
 
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.core.checks import register
 from django.db.models.signals import pre_migrate
 
@@ -20,7 +20,7 @@ class UpkeepConfig(AppConfig):
         register(checks.check_settings, checks.TAG)
         register(checks.check_proxies, checks.TAG)
         register(checks.check_database, checks.TAG)
-        pre_migrate.connect(schema.refuse_while_served, sender=self.apps.get_app_config("corpus"))
+        pre_migrate.connect(schema.refuse_while_served, sender=apps.get_app_config("corpus"))
         # Django's `check` command runs nothing else, and reports the same errors itself.
         if sys.argv[1:2] != ["check"] and (errors := checks.check_settings()):
             raise Refusal("\n".join(f"{error.msg} {error.hint}" for error in errors))

@@ -18,7 +18,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from django.apps import apps
 from django.apps.registry import Apps
 from django.conf import settings
 from django.core.management import call_command
@@ -32,7 +31,7 @@ from mindpixel.corpus.bulk import analyse, chunks, insert_rows, one_moment
 from mindpixel.corpus.models import Question
 from mindpixel.mist.models import Battery
 from mindpixel.people.models import Person
-from mindpixel.upkeep import locks
+from mindpixel.upkeep import locks, schema
 
 FORMAT = "mindpixel-backup-1"
 KEPT_FILES = ("lexicon.npz", "judge.npz", "snapshots/2*/*")
@@ -40,13 +39,18 @@ Model = type[models.Model]
 
 
 def back_up(stream: BinaryIO) -> int:
-    """Safe while the site runs: all tables are read at one moment. Returns the number of rows."""
-    leaves = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    """Write the backup, and return the number of rows.
+
+    It is safe while the site runs, because all tables are read at one moment. They are read as the applied
+    migrations define them, so a database from an earlier version is saved as it is.
+    """
     tables: dict[str, dict[str, Any]] = {}
     encode = json.JSONEncoder(default=_to_json, separators=(",", ":")).encode
     with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         with one_moment():
-            for name, model in _tables(apps).items():
+            leaves = schema.latest_applied_migrations()
+            state = MigrationExecutor(connection).loader.project_state(leaves)
+            for name, model in _tables(state.apps).items():
                 columns, count = [field.attname for field in _fields(model)], 0
                 with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
                     for chunk in chunks(
@@ -71,7 +75,10 @@ def back_up(stream: BinaryIO) -> int:
 
 
 def holds_data() -> bool:
-    return any(model.objects.exists() for model in (Person, Question, Battery))
+    tables = connection.introspection.table_names()
+    return any(
+        model._meta.db_table in tables and model.objects.exists() for model in (Person, Question, Battery)
+    )
 
 
 def restore(path: Path, *, replace: bool = False) -> int:
