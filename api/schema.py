@@ -3,6 +3,7 @@
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
+from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.plumbing import resolve_type_hint
 from rest_framework import serializers
 
@@ -33,6 +34,26 @@ def replies(status: int, shape: Any, *problems: int) -> dict[Any, Any]:
 def without_trailing_slashes(endpoints: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     """Every route is served with and without one, and documented once."""
     return [endpoint for endpoint in endpoints if not endpoint[0].endswith("/")]
+
+
+class Generator(SchemaGenerator):
+    """Builds the document, and corrects the enums that drf-spectacular makes from type hints."""
+
+    def get_schema(self, request: Any = None, public: bool = False) -> dict[str, Any]:
+        document: dict[str, Any] = super().get_schema(request, public)
+        _add_null_to_enums(document)
+        return document
+
+
+def _add_null_to_enums(node: Any) -> None:
+    """In OpenAPI 3.0, `nullable` does not allow null in an enum unless the enum also lists it."""
+    if isinstance(node, dict):
+        if node.get("nullable") is True and "enum" in node and None not in node["enum"]:
+            node["enum"] = [*node["enum"], None]
+        node = list(node.values())
+    if isinstance(node, list):
+        for child in node:
+            _add_null_to_enums(child)
 
 
 class KeyScheme(OpenApiAuthenticationExtension):

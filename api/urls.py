@@ -3,12 +3,12 @@ from collections.abc import Callable
 from django.http import HttpResponseBase
 from django.urls import path
 from django.views.generic import TemplateView
-from drf_spectacular.views import SpectacularJSONAPIView
 
 from api.corpus import views as corpus
 from api.interview import views as interview
 from api.mist import boards
 from api.mist import views as mist
+from api.schema_view import SchemaView
 
 ROUTES: dict[str, Callable[..., HttpResponseBase]] = {
     "batteries": mist.batteries,
@@ -26,7 +26,7 @@ ROUTES: dict[str, Callable[..., HttpResponseBase]] = {
     "questions/<int:id>": corpus.question,
     "topics": corpus.topics,
     "stats": corpus.stats,
-    "schema": SpectacularJSONAPIView.as_view(),
+    "schema": SchemaView.as_view(),
     "docs": TemplateView.as_view(template_name="pages/api.html"),
 }
 
