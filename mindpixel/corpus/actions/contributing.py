@@ -6,17 +6,21 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.errors import Conflict
-from mindpixel.core.text import clean_language, clean_question, clean_topic
+from mindpixel.core.languages import is_known_language
+from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_language, clean_question, clean_topic
 from mindpixel.core.word_filter import suspect_word
 from mindpixel.corpus.actions import moderating
 from mindpixel.corpus.actions.voting import refuse_banned
 from mindpixel.corpus.models import Owed, Pool, Question, Status
+from mindpixel.corpus.queries import statistics
 from mindpixel.corpus.standing import new_question
 from mindpixel.people.guests import keep
 from mindpixel.people.models import Person
 
 # Until then, every question is wanted for the practice pool.
 SETTLED_BEFORE_SEALING = 500
+
+_DEFAULT_LABELS = (DEFAULT_TOPIC, DEFAULT_LANGUAGE)
 
 
 class Duplicate(Conflict):
@@ -36,22 +40,32 @@ def contribute(*, person: Person, text: str, answer: bool, topic: str = "", lang
         topic=clean_topic(topic),
         language=clean_language(language),
     )
+    reasons = _reasons_to_hold(question)
     try:
         with transaction.atomic():
             question.author = keep(person)
             question.save()
             Owed.objects.create(question=question)
-            if reason := "All new questions are held." if settings.HOLD_ALL else _suspicion(question):
-                moderating.hold(question_id=question.pk, reason=reason)
+            if reasons:
+                moderating.hold(question_id=question.pk, reason=" ".join(reasons))
                 question.refresh_from_db()
     except IntegrityError:
         raise Duplicate(Question.objects.get(fingerprint=question.fingerprint)) from None
     return question
 
 
-def _suspicion(question: Question) -> str:
-    word = suspect_word(question.text, also=settings.HOLD_WORDS)
-    return f"The word filter matched “{word[:60]}”." if word else ""
+def _reasons_to_hold(question: Question) -> list[str]:
+    """Why a moderator must see the question first, as sentences. Every field of it is shown to others."""
+    reasons = ["All new questions are held."] if settings.HOLD_ALL else []
+    labels = [label for label in (question.topic, question.language) if label not in _DEFAULT_LABELS]
+    # A label has hyphens where a listed phrase has spaces.
+    fields = [question.text, *labels, *(label.replace("-", " ") for label in labels)]
+    if word := next(filter(None, (suspect_word(field, also=settings.HOLD_WORDS) for field in fields)), ""):
+        reasons.append(f"The word filter matched “{word[:60]}”.")
+    # A code that the site already lists was imported, or approved by a moderator.
+    if not (is_known_language(question.language) or question.language in statistics.current()["languages"]):
+        reasons.append(f"The language code “{question.language}” is not a known one.")
+    return reasons
 
 
 def _pool() -> str:
