@@ -2,8 +2,9 @@
 
 import json
 import re
-import unicodedata
-from functools import lru_cache
+
+from mindpixel.core.caching import cache_short_texts
+from mindpixel.core.normalization import normalize
 
 # Results record this. Raise it whenever any reply would be read differently.
 READER_VERSION = "1"
@@ -59,7 +60,7 @@ _VERDICT = re.compile(
 
 def read_answer(reply: str) -> bool | None:
     """True for yes, False for no, None when the reply is unreadable."""
-    return _read_short(reply) if len(reply) < 30 else _read(reply)
+    return _read_cached(reply)
 
 
 def without_thinking(text: str) -> str:
@@ -75,7 +76,7 @@ def without_thinking(text: str) -> str:
 
 
 def _read(reply: str) -> bool | None:
-    text = _declared(without_thinking(unicodedata.normalize("NFKC", reply).casefold()))
+    text = _declared(without_thinking(normalize("NFKC", reply).casefold()))
     text = _WRAPPING.sub("\n", _ECHOED_OPTIONS.sub("", text.replace("’", "'")))
     text = re.sub(r"[^\S\n]+", " ", _DECORATION.sub(" ", text)).strip()
     if (alone := _LABEL.sub("", text).strip(" \n.!()[]{}")) in _ALONE:
@@ -88,7 +89,7 @@ def _read(reply: str) -> bool | None:
     return _WEAK.get(re.split(r"[.!,\n]", text, maxsplit=1)[0].strip())
 
 
-_read_short = lru_cache(maxsize=1024)(_read)
+_read_cached = cache_short_texts(_read, maxsize=1024)
 
 
 def _declared(text: str) -> str:

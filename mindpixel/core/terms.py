@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 
 from mindpixel.core.text import fold
 
@@ -16,7 +15,6 @@ def terms(text: str, *, pairs: bool = True) -> list[str]:
     return [term for term in found if pairs or len(term) == 1 or not _UNSPACED.match(term)]
 
 
-@lru_cache(maxsize=1 << 16)
 def _split(piece: str) -> list[str]:
     if piece.isascii():
         return [_singular(piece)]

@@ -5,11 +5,15 @@ import re
 import unicodedata
 
 from mindpixel.core.errors import Refusal
+from mindpixel.core.normalization import normalize
 
 MIN_LENGTH = 3
 MAX_LENGTH = 300
 MAX_TOPIC_LENGTH = 40
+MAX_LANGUAGE_LENGTH = 21
 MAX_ANSWER_LENGTH = 5000  # in an interview
+# Tidying drops spaces and joins accents to letters, so a text may arrive this far over its limit.
+MAX_EXCESS = 20_000
 DEFAULT_LANGUAGE = "en"
 DEFAULT_TOPIC = "other"
 
@@ -27,9 +31,15 @@ _FACTORIAL = re.compile(r"(?<=\d)!(?=\?)")
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
 
 
+def refuse_oversized(text: str, *, limit: int, what: str) -> None:
+    """Refuse a text that is far over its limit, before any time is spent on tidying it."""
+    if len(text) > limit + MAX_EXCESS:
+        raise Refusal(f"{what} has at most {limit:,} characters, and this one has {len(text):,}.")
+
+
 def tidy(text: str) -> str:
     """One line in composed form, with single spaces and nothing invisible."""
-    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
+    return " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def storable(text: str) -> str:
@@ -44,6 +54,7 @@ def storable_lines(text: str) -> str:
 
 def clean_question(text: str) -> str:
     """The text as it is stored. Length counts characters, since many scripts have no spaces."""
+    refuse_oversized(text, limit=MAX_LENGTH, what="A question")
     text = tidy(text)
     if len(text) < MIN_LENGTH:
         raise Refusal(f"A question needs at least {MIN_LENGTH} characters.")
@@ -60,7 +71,7 @@ def fold(text: str) -> str:
     """The text without case or typographic variants, for searching."""
     # Compatibility folding alone would turn 2³ into 23.
     marked = _LOWERED.sub(r"_\1", _RAISED.sub(r"^\1", storable(text)))
-    return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", marked).casefold()).translate(_FOLDED)
+    return normalize("NFKC", normalize("NFKC", marked).casefold()).translate(_FOLDED)
 
 
 def fingerprint(text: str) -> str:
@@ -80,6 +91,7 @@ def _telling_space(space: re.Match[str]) -> str:
 
 def clean_topic(topic: str) -> str:
     """A lower-case name with hyphens for spaces."""
+    refuse_oversized(topic, limit=MAX_TOPIC_LENGTH, what="A topic")
     name = "-".join(fold(topic).replace("_", " ").split())
     if len(name) > MAX_TOPIC_LENGTH:
         raise Refusal(f"A topic has at most {MAX_TOPIC_LENGTH} characters.")
@@ -87,6 +99,7 @@ def clean_topic(topic: str) -> str:
 
 
 def clean_language(language: str) -> str:
+    refuse_oversized(language, limit=MAX_LANGUAGE_LENGTH, what="A language code")
     tag = tidy(language).lower().replace("_", "-") or DEFAULT_LANGUAGE
     if not _LANGUAGE.fullmatch(tag):
         raise Refusal(f"The language must be a code such as en, pl or zh-hant, not {tag[:30]!r}.")

@@ -7,7 +7,7 @@ import re
 from random import Random
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import storable
+from mindpixel.core.text import refuse_oversized, storable
 
 MAX_LENGTH = 1000
 ASK_YES_OR_NO = "Begin with yes or no, then say why."
@@ -34,6 +34,7 @@ def vary(prompt: str, dice: Random, *, framing: int = 0) -> str:
 
 
 def clean_prompt(prompt: str, *, framed: bool) -> str:
+    refuse_oversized(prompt, limit=MAX_LENGTH, what="A prompt")
     prompt = storable(prompt)
     if not 10 <= len(prompt) <= MAX_LENGTH:
         raise Refusal(f"A prompt has 10 to {MAX_LENGTH:,} characters.")

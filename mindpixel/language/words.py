@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Container, Mapping
 
+from mindpixel.core.normalization import normalize
+
 MAX_WORD = 40
 
 _STOP_WORDS = """
@@ -31,7 +33,7 @@ _SWAPS = (("’", "'"), ("_", " "), ("\xad", ""), ("\u200c", ""), ("\u200d", "")
 
 
 def split_words(text: str) -> list[str]:
-    text = unicodedata.normalize("NFKC", text).casefold()
+    text = normalize("NFKC", text).casefold()
     for old, new in _SWAPS:
         text = text.replace(old, new)
     return WORD.findall(_POSSESSIVE.sub("", text))

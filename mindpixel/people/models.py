@@ -1,5 +1,4 @@
 import secrets
-import unicodedata
 from typing import ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
@@ -7,7 +6,11 @@ from django.contrib.auth.models import PermissionsMixin
 from django.db import models
 from django.utils import timezone
 
+from mindpixel.core.normalization import normalize
+
 PSEUDONYM_LENGTH = 20
+# No text of this length folds to a name of 40 characters, so the rest of a longer one need not be read.
+MAX_TYPED_NAME_LENGTH = 200
 
 
 def new_pseudonym() -> str:
@@ -17,7 +20,7 @@ def new_pseudonym() -> str:
 
 def fold_name(name: str) -> str:
     """Names are kept in lower case, because phones capitalise them unasked."""
-    return unicodedata.normalize("NFKC", name).strip().lower()
+    return normalize("NFKC", name.strip()[:MAX_TYPED_NAME_LENGTH]).strip().lower()
 
 
 class PersonManager(BaseUserManager["Person"]):

@@ -16,6 +16,9 @@ from mindpixel.rooms.models import MAX_ITEMS
 # Anyone may send one, so the limits are far below an import's.
 MAX_BYTES = 500_000
 MAX_UNPACKED = 5_000_000
+MAX_WORKBOOK_TEXT = 2_000_000
+# Rows may repeat a question, so the limit on questions does not bound them.
+MAX_ROWS = 10 * MAX_ITEMS
 MAX_FAULTS_NAMED = 10
 
 
@@ -26,7 +29,9 @@ def read_items(content: bytes) -> list[Mindpixel]:
     faults = []
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "questions")).write_bytes(content)
-        for row in read_questions(path):
+        for count, row in enumerate(read_questions(path, max_workbook_text=MAX_WORKBOOK_TEXT), 1):
+            if count > MAX_ROWS:
+                raise BadFile(f"The file has more than {MAX_ROWS:,} rows. Give each question once.")
             if isinstance(row, Rejected):
                 faults.append(f"Line {row.line}: {row.cause}")
             elif row.answer is None:

@@ -50,6 +50,7 @@ BAD_FILES = {
     "Line 3: An earlier line": b"question,answer\nIs it?,yes\nIs it?,no\n",
     "and as many whose answer is no": b"question,answer\nIs it?,yes\nWas it?,yes\n",
     "at most 200 questions": b"question,answer\n" + b"".join(b"Is %d odd?,yes\n" % n for n in range(201)),
+    "more than 2,000 rows": b"question,answer\n" + b"Is it?,yes\nWas it?,no\n" * 1001,
     "Unpack it": gzip.compress(FILE.encode()),
     "unpacks to far more": bomb(),
 }

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 
+from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import Refusal
 from mindpixel.core.files.layout import ANSWER_NAMES, KEY_NAMES, QUESTION_NAMES, Layout
 from mindpixel.core.files.reading import parse_records, read_records
@@ -40,7 +40,7 @@ _LAYOUT = Layout(
     needs=[["question"]],
     headerless=True,
 )
-_topic = lru_cache(maxsize=256)(clean_topic)
+_topic = cache_short_texts(clean_topic)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,9 +59,14 @@ class QuestionRow:
     public: bool = True
 
 
-def read_questions(path: Path, *, progress: Progress | None = None) -> Iterator[QuestionRow | Rejected]:
-    """`BadFile` can come at any point of the iteration: damage may be at the file's end."""
-    return parse_records(read_records(path, _LAYOUT, progress), _parse)
+def read_questions(
+    path: Path, *, progress: Progress | None = None, max_workbook_text: int | None = None
+) -> Iterator[QuestionRow | Rejected]:
+    """`BadFile` can come at any point of the iteration: damage may be at the file's end.
+
+    `max_workbook_text` limits the characters in a workbook's cells, for a file that is not trusted.
+    """
+    return parse_records(read_records(path, _LAYOUT, progress, max_workbook_text), _parse)
 
 
 def _parse(line: int, *cells: str | None) -> QuestionRow:

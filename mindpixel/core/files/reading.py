@@ -20,9 +20,11 @@ Row = TypeVar("Row")
 _MARKUP = re.compile(r"\s*<(!doctype|html|head|body|table|\?xml)\b", re.IGNORECASE)
 
 
-def read_records(path: Path, layout: Layout, progress: Progress | None) -> Iterator[Record | Rejected]:
+def read_records(
+    path: Path, layout: Layout, progress: Progress | None, max_workbook_text: int | None = None
+) -> Iterator[Record | Rejected]:
     with open_source(path, progress) as source:
-        yield from _records(source, layout)
+        yield from _records(source, layout, max_workbook_text)
         source.report(1)
 
 
@@ -45,12 +47,12 @@ def parse_records(
         yield row
 
 
-def _records(source: Source, layout: Layout) -> Iterator[Record | Rejected]:
+def _records(source: Source, layout: Layout, max_workbook_text: int | None) -> Iterator[Record | Rejected]:
     if source.is_zip:
         # Loading openpyxl takes longer than reading most text files.
         from mindpixel.core.files.workbook import workbook_records
 
-        return workbook_records(source, layout)
+        return workbook_records(source, layout, max_workbook_text)
     chunks = decode(source.blocks())
     start = next(chunks, "")
     if _MARKUP.match(start):

@@ -2,11 +2,11 @@
 
 import re
 from datetime import UTC, datetime
-from functools import lru_cache
 
+from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import Refusal
 from mindpixel.core.files.rows import quoted
-from mindpixel.core.text import fold, storable
+from mindpixel.core.text import MAX_LENGTH, fold, storable
 
 _SPELLINGS = {
     "yes": "yes,y,true,t,1,ja,oui,sí,si,sì,sim,tak,да,是,はい,"
@@ -23,15 +23,18 @@ _COUNT = re.compile(r"\d{1,15}|[1-9]\d{0,2}([, '])\d{3}(\1\d{3}){0,3}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-@lru_cache(maxsize=256)
+@cache_short_texts
 def label(cell: str) -> str:
     """The cell without case, and without the zeros that make 1 into 1.0."""
+    if len(cell := cell.strip()) > MAX_LENGTH:
+        # It is no answer, count or status, so it is not worth normalising.
+        return cell.casefold()
     word = fold(cell)
     whole = _WHOLE.fullmatch(word)
     return whole[whole.lastindex or 0] if whole else word
 
 
-@lru_cache(maxsize=256)
+@cache_short_texts
 def answer_word(cell: str) -> str | None:
     """One of yes, no and unsure; "" for an empty cell; None for anything else."""
     word = label(cell)
@@ -50,7 +53,6 @@ def read_boolean(cell: str | None, name: str) -> bool | None:
     return word == "yes"
 
 
-@lru_cache(maxsize=1 << 14)
 def read_id(cell: str | None) -> str:
     if not cell:
         return ""
@@ -63,7 +65,7 @@ def read_share(cell: str | None, *, percent: bool = False) -> float | None:
     """`percent` says that the column's name promises numbers out of 100."""
     if not cell or answer_word(cell) == "":
         return None
-    if found := _SHARE.fullmatch(fold(cell)):
+    if found := _SHARE.fullmatch(label(cell)):
         share = float(found[1].replace(",", "."))
         if percent and not found[2] and 0 < share <= 1:
             raise Refusal(

@@ -4,7 +4,7 @@ import re
 import tempfile
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import date
 from itertools import chain, islice
@@ -32,7 +32,23 @@ _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
 _BATCH = 2000
 
 
-def workbook_records(source: Source, layout: Layout) -> Iterator[Record | Rejected]:
+class _TextBudget:
+    """Counts what is read, since a small workbook can repeat one long text in any number of cells."""
+
+    def __init__(self, limit: int | None) -> None:
+        self.limit, self.used = limit, 0
+
+    def spend(self, row: Sequence[Any]) -> Sequence[Any]:
+        """Count the row's characters, and one more for each row and cell. Returns the row."""
+        if self.limit is not None:
+            self.used += 1 + len(row) + sum(len(cell.value) for cell in row if isinstance(cell.value, str))
+            if self.used > self.limit:
+                raise BadFile("The workbook holds too many cells or too much text: save just the questions.")
+        return row
+
+
+def workbook_records(source: Source, layout: Layout, max_text: int | None) -> Iterator[Record | Rejected]:
+    budget = _TextBudget(max_text)
     # A zip's index is at its end, so a pipe or a gzip stream has to be put down first.
     with tempfile.SpooledTemporaryFile(20 * MB) as file:
         with _refusing_damage():
@@ -43,9 +59,9 @@ def workbook_records(source: Source, layout: Layout) -> Iterator[Record | Reject
             book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         with closing(book):
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            for sheet in _choose(sheets, layout):
+            for sheet in _choose(sheets, layout, budget):
                 place = f"Sheet {quoted(sheet.title)}: " if len(sheets) > 1 else ""
-                rows = _rows(sheet, lambda: source.report(file.tell() / size))
+                rows = _rows(sheet, budget, lambda: source.report(file.tell() / size))
                 yield from grid_records(rows, layout, place)
 
 
@@ -72,9 +88,9 @@ def _check_archive(file: IO[bytes], size: int) -> None:
         raise BadFile(f"The workbook holds over {MAX_WORKBOOK_PART // MB} MB of text: save it as CSV.")
 
 
-def _choose(sheets: list[Any], layout: Layout) -> list[Any]:
+def _choose(sheets: list[Any], layout: Layout, budget: _TextBudget) -> list[Any]:
     """The sheets that share the header, passing over notes and charts."""
-    heads = {sheet: head for sheet in sheets if (head := list(islice(_rows(sheet), HEAD_ROWS)))}
+    heads = {sheet: head for sheet in sheets if (head := list(islice(_rows(sheet, budget), HEAD_ROWS)))}
     if not heads:
         raise BadFile("The workbook is empty: check that its rows are on a sheet that is not hidden.")
     if len(heads) == 1:
@@ -96,10 +112,10 @@ def _choose(sheets: list[Any], layout: Layout) -> list[Any]:
     return list(headers)
 
 
-def _rows(sheet: Any, report: Callable[[], None] | None = None) -> Iterator[GridRow]:
+def _rows(sheet: Any, budget: _TextBudget, report: Callable[[], None] | None = None) -> Iterator[GridRow]:
     # Many programs state a sheet's size wrongly, and openpyxl would stop there.
     sheet.reset_dimensions()
-    rows = enumerate(sheet.iter_rows(), 1)
+    rows = enumerate(map(budget.spend, sheet.iter_rows()), 1)
     while True:
         with _refusing_damage():
             size = _BATCH if report else HEAD_ROWS

@@ -8,7 +8,7 @@ from django.db.models.expressions import RawSQL
 from rapidfuzz import fuzz
 
 from mindpixel.core.terms import terms
-from mindpixel.core.text import fold, storable
+from mindpixel.core.text import MAX_LENGTH, fold, storable
 from mindpixel.corpus.models import Question, Status
 from mindpixel.corpus.queries.questions import public
 
@@ -36,10 +36,13 @@ def search(
     before: int | None = None,
     limit: int,
 ) -> tuple[list[Question], int | None]:
-    """A page of the public questions that hold every word, newest first, and the next page's `before`."""
+    """A page of the public questions that hold every word, newest first, and the next page's `before`.
+
+    No question is longer than MAX_LENGTH, so only that much of a search is read.
+    """
     found = public().order_by("-id")
     if words.strip():
-        if not (wanted := terms(words)[:MAX_TERMS]):
+        if not (wanted := terms(words[:MAX_LENGTH])[:MAX_TERMS]):
             return [], None
         condition, value = _holding(wanted)
         if connection.vendor == "sqlite":
@@ -54,6 +57,7 @@ def search(
 
 def similar(text: str, *, limit: int = 3) -> list[Question]:
     """Public questions worded much like this. Only ever suggestions: a negation is worded alike too."""
+    text = text[:MAX_LENGTH]
     found = terms(text, pairs=False)
     # Long words tend to be the rare ones. A candidate has all of these, or all but one.
     keywords = sorted([term for term in found if term not in _FRAME] or found, key=len, reverse=True)[

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from mindpixel.core.answers import read_answer, without_thinking
 from mindpixel.core.errors import Conflict, NotFound, Refusal
-from mindpixel.core.text import MAX_ANSWER_LENGTH, storable, storable_lines
+from mindpixel.core.text import MAX_ANSWER_LENGTH, refuse_oversized, storable, storable_lines
 from mindpixel.interview import planning, queries
 from mindpixel.interview.models import Form, Interview, Prompt, Step
 from mindpixel.mist.models import Machine
@@ -63,7 +63,9 @@ def resume(interview: Interview) -> Step | None:
 @transaction.atomic
 def answer(*, interview: Interview, position: int, text: str | None) -> None:
     """None or nothing skips. The same answer may be sent again, and another may not."""
-    text = storable_lines(text or "" if interview.by_hand else without_thinking(text or ""))
+    text = text or "" if interview.by_hand else without_thinking(text or "")
+    refuse_oversized(text, limit=MAX_ANSWER_LENGTH, what="An answer")
+    text = storable_lines(text)
     if len(text) > MAX_ANSWER_LENGTH:
         raise Refusal(
             f"An answer has at most {MAX_ANSWER_LENGTH:,} characters, and this one has {len(text):,}."

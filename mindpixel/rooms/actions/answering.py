@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import storable
+from mindpixel.core.text import refuse_oversized, storable
 from mindpixel.rooms.models import Role, Seat
 
 MAX_COMMENT_LENGTH = 500
@@ -22,7 +22,8 @@ BACKGROUND = {
 @transaction.atomic
 def answer(*, seat: Seat, position: int, given: bool | int | None, comment: str = "") -> None:
     """An answer to any but the current item is dropped, so that a repeated tap answers nothing else."""
-    seat, comment = _locked(seat), storable(comment)
+    refuse_oversized(comment, limit=MAX_COMMENT_LENGTH, what="A comment")
+    comment, seat = storable(comment), _locked(seat)
     if given is not None and isinstance(given, bool) != (seat.role == Role.ANSWERER):
         raise Refusal("That is not an answer to this question. Reload the page.")
     if len(comment) > MAX_COMMENT_LENGTH:

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, NotFound, Refusal
-from mindpixel.core.text import storable
+from mindpixel.core.text import MAX_EXCESS, refuse_oversized, storable
 from mindpixel.rooms import stages
 from mindpixel.rooms.actions import replying, seating
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, PROGRAMS, Conversation, Role, Seat
@@ -18,7 +18,11 @@ MAX_MESSAGES = 200
 @transaction.atomic
 def say(*, seat: Seat, conversation_id: str, number: int, text: str) -> None:
     """`number` is the message's place, so one that is sent twice is kept once."""
-    text, pasted = storable(text), seat.role == Role.RELAY
+    if pasted := seat.role == Role.RELAY:
+        # A chatbot's reply may have any length, and only its start is kept.
+        text = text[:MAX_EXCESS]
+    refuse_oversized(text, limit=MAX_MESSAGE_LENGTH, what="A message")
+    text = storable(text)
     if not text or (len(text) > MAX_MESSAGE_LENGTH and not pasted):
         raise Refusal(f"A message has 1 to {MAX_MESSAGE_LENGTH} characters.")
     locked = seat.conversations.select_for_update(of=["self"]).select_related("witness")
@@ -93,7 +97,7 @@ def guess(*, seat: Seat, human: Mapping[str, bool], suspected: bool) -> None:
 
 
 def _find(conversations: QuerySet[Conversation], conversation_id: str) -> Conversation:
-    if found := conversations.filter(pk=storable(conversation_id)).first():
+    if found := conversations.filter(pk=storable(conversation_id[:MAX_EXCESS])).first():
         return found
     raise NotFound("You are not in that conversation. Reload the page.")
 

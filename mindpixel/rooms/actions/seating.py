@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, Forbidden, NotFound, Refusal
-from mindpixel.core.text import fold, storable
+from mindpixel.core.text import fold, refuse_oversized, storable
 from mindpixel.corpus.actions.dealing import mark_seen
 from mindpixel.mist.pools import RANDOM
 from mindpixel.people.guests import clean_code, keep, new_code
@@ -120,6 +120,7 @@ def cut_off(conversation: Conversation, after: timedelta = timedelta()) -> None:
 
 
 def _free_name(name: str, taken: list[str]) -> str:
+    refuse_oversized(name, limit=MAX_NAME_LENGTH, what="A name")
     name = storable(name)
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"Give a name of 1 to {MAX_NAME_LENGTH} characters, so that the host knows your seat.")
