@@ -59,7 +59,7 @@ def interviews(request: Request) -> Response:
     return _document(request, taking.start(**taker(request), **fields), status=201)
 
 
-@extend_schema(methods=["GET"], operation_id="get_interview", responses=replies(200, INTERVIEW))
+@extend_schema(methods=["GET"], operation_id="get_interview", responses=replies(200, INTERVIEW, 429))
 @extend_schema(methods=["DELETE"], operation_id="delete_interview", responses=replies(204, None, 403))
 @api_view(["GET", "DELETE"])
 def interview(request: Request, id: str) -> Response:
@@ -68,21 +68,23 @@ def interview(request: Request, id: str) -> Response:
     if request.method == "DELETE":
         taking.delete(interview=found)
         return Response(status=204)
-    taking.resume(found)
-    return _document(request, found)
+    with limits.metered(request, request.auth or request.user):
+        taking.resume(found)
+        return _document(request, found)
 
 
 @extend_schema(
     operation_id="answer_interview",
     request=AnswerRequestSerializer,
-    responses=replies(200, INTERVIEW, 403, 409, 413),
+    responses=replies(200, INTERVIEW, 403, 409, 413, 429),
 )
 @api_view(["POST"])
 def answers(request: Request, id: str) -> Response:
     """Answer the current prompt, and get the next. Later prompts depend on earlier answers."""
     found, fields = queries.by_key(id), parsing.body(request, AnswerRequestSerializer)
-    taking.answer(interview=found, position=fields["position"], text=fields.get("answer"))
-    return _document(request, found)
+    with limits.metered(request, request.auth or request.user):
+        taking.answer(interview=found, position=fields["position"], text=fields.get("answer"))
+        return _document(request, found)
 
 
 def _document(request: Request, found: Interview, status: int = 200) -> Response:

@@ -5,6 +5,8 @@ that lived there would make requests wait when Redis freezes, and forget itself 
 """
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from django.conf import settings
@@ -41,6 +43,10 @@ CODES = Limit("tries of a room's code", 200, 5000, HOUR)
 PASSWORDS = Limit("password attempts", 10, 600, 15 * MINUTE)
 # For one name from all addresses together. It is higher, so that one stranger cannot lock its owner out.
 PASSWORDS_FOR_A_NAME = 100
+# In milliseconds of processor time, since what a report or a download costs depends on how much it holds.
+WORK = Limit("large requests", 60_000, 300_000, 15 * MINUTE)
+# A request that takes less is not counted, which saves it a write.
+SMALLEST_WORK = 100
 
 _SPEND = """
     INSERT INTO people_allowance AS old ("key", used, resets_at) VALUES (%(key)s, %(cost)s, %(next)s)
@@ -56,9 +62,31 @@ def spend(request: HttpRequest, limit: Limit, who: object, cost: int = 1) -> Non
 
     Their own allowance goes first, so that one person who is refused does not use up their classmates'.
     """
-    if pk := getattr(who, "pk", None):
-        _spend(limit, f"{'person' if isinstance(who, Person) else 'machine'} {pk}", limit.each, cost)
-    _spend(limit, hash_address(client_address(request)), limit.address, cost)
+    for holder, allowed in _holders(request, limit, who).items():
+        _spend(limit, holder, allowed, cost)
+
+
+@contextmanager
+def metered(request: HttpRequest, who: object) -> Iterator[None]:
+    """Count the block's processor time against WORK, and refuse to start it once that is used up.
+
+    The time is counted afterwards, so a first request always runs to its end, however much it holds.
+    """
+    if not settings.RATE_LIMITS:
+        yield
+        return
+    allowances = {_key(WORK, holder): allowed for holder, allowed in _holders(request, WORK, who).items()}
+    now = int(time.time())
+    for counter in Allowance.objects.filter(key__in=allowances, resets_at__gt=now).order_by("-resets_at"):
+        if counter.used >= allowances[counter.key]:
+            raise _too_many(WORK, counter.resets_at - now)
+    started = time.thread_time()
+    try:
+        yield
+    finally:
+        if (cost := round(1000 * (time.thread_time() - started))) >= SMALLEST_WORK:
+            for key in allowances:
+                _count(WORK, key, cost)
 
 
 def spend_draw(request: HttpRequest, who: object, size: int | None) -> None:
@@ -78,6 +106,14 @@ def forgive_password(request: HttpRequest, name: str) -> None:
     Allowance.objects.filter(key=_key(PASSWORDS, holder)).delete()
 
 
+def _holders(request: HttpRequest, limit: Limit, who: object) -> dict[str, int]:
+    """Who pays for the request, with the allowance of each. The address comes last."""
+    holders = {}
+    if pk := getattr(who, "pk", None):
+        holders[f"{'person' if isinstance(who, Person) else 'machine'} {pk}"] = limit.each
+    return holders | {hash_address(client_address(request)): limit.address}
+
+
 def _key(limit: Limit, holder: str) -> str:
     return digest(f"{settings.SECRET_KEY}:{limit.what}:{holder}")[:32]
 
@@ -85,12 +121,22 @@ def _key(limit: Limit, holder: str) -> str:
 def _spend(limit: Limit, holder: str, allowed: int, cost: int = 1) -> None:
     if not settings.RATE_LIMITS:
         return
-    now = int(time.time())
-    values = {"key": _key(limit, holder), "cost": cost, "now": now, "next": now + limit.seconds}
-    ((used, resets_at),) = sql.rows(_SPEND, values)
+    used, wait = _count(limit, _key(limit, holder), cost)
     if used > allowed:
-        wait = resets_at - now
-        pause = f"{wait} seconds" if wait < 2 * MINUTE else f"{-(-wait // MINUTE)} minutes"
-        raise TooMany(
-            f"That is too many {limit.what}. Try again in {pause}.", code="rate_limited", retry_after=wait
-        )
+        raise _too_many(limit, wait)
+
+
+def _count(limit: Limit, key: str, cost: int) -> tuple[int, int]:
+    """Add the cost to a counter. Returns its new total, and the seconds until it starts again."""
+    now = int(time.time())
+    ((used, resets_at),) = sql.rows(
+        _SPEND, {"key": key, "cost": cost, "now": now, "next": now + limit.seconds}
+    )
+    return used, resets_at - now
+
+
+def _too_many(limit: Limit, wait: int) -> TooMany:
+    pause = f"{wait} seconds" if wait < 2 * MINUTE else f"{-(-wait // MINUTE)} minutes"
+    return TooMany(
+        f"That is too many {limit.what}. Try again in {pause}.", code="rate_limited", retry_after=wait
+    )

@@ -5,9 +5,10 @@ from mindpixel.interview import findings
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Interview, Step
 from mindpixel.mist.actions import machines
-from mindpixel.upkeep.people import delete_person, personal_data
+from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make
+from tests.support.downloads import personal_data
 from tests.support.pages import field, words
 
 pytestmark = pytest.mark.django_db
@@ -97,7 +98,7 @@ def test_answers_are_downloaded_and_deleted_with_their_author():
     person = make.guest()
     make.interview(lambda step: "A secret", by_hand=True, person=person, offer=True)
     make.judgment()
-    assert personal_data(person, site="")["interviews"][0]["answers"][0]["answer"] == "A secret"
+    assert personal_data(person)["interviews"][0]["answers"][0]["answer"] == "A secret"
     delete_person(person=person)
     assert not Step.objects.exists()
 

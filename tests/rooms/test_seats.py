@@ -9,9 +9,10 @@ from mindpixel.mist.models import Result
 from mindpixel.rooms import queries
 from mindpixel.rooms.actions import answering, hosting, seating
 from mindpixel.rooms.models import Conversation, Room, Seat
-from mindpixel.upkeep.people import delete_person, personal_data
+from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make, rooms
+from tests.support.downloads import personal_data
 from tests.support.pages import field, shown_question, words
 
 pytestmark = pytest.mark.django_db
@@ -101,7 +102,7 @@ def test_deleting_a_room_deletes_all_of_it(clock):
 def test_a_person_gets_their_own_words_and_can_erase_them(clock):
     room = rooms.game(5)
     chat = next(one for one in rooms.play(room, clock) if one.witness.role == "confederate")
-    data = personal_data(chat.judge.person, site="")
+    data = personal_data(chat.judge.person)
     assert data["seats"][0]["conversations"] == [["hello"]] and "confederate" not in str(data)
     delete_person(person=chat.judge.person)
     chat.refresh_from_db()

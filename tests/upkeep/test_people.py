@@ -1,14 +1,59 @@
+import io
+import json
+
 import pytest
+from django.db.models.signals import post_init
 from django.test import Client
 
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.models import Question
+from mindpixel.mist.models import Result
 from mindpixel.people.models import Person
+from mindpixel.upkeep import personal_data
 from mindpixel.upkeep.recompute import recompute
 from tests.support import make
 from tests.support.pages import words
 
 pytestmark = pytest.mark.django_db
+
+
+def download(client):
+    return json.loads(client.get("/account/data/").getvalue())
+
+
+def test_a_visitor_with_no_data_gets_every_list_empty(client):
+    lists = "questions votes flags machines results rooms seats interviews judgments"
+    assert download(client) == {"person": None, **{name: [] for name in lists.split()}}
+
+
+def test_a_download_holds_every_row_once_across_its_pages(client, monkeypatch):
+    monkeypatch.setattr(personal_data, "PAGE_SIZE", 2)
+    monkeypatch.setattr(personal_data, "RESULTS_PAGE_SIZE", 2)
+    make.pool()
+    client.force_login(person := make.account())
+    questions = [make.question(author=author).pk for author in (person, None) * 5]
+    results = [make.result(size=2, person=person).pk for _ in range(5)]
+    data = download(client)
+    assert [question["id"] for question in data["questions"]] == questions[::2]
+    assert [result["id"] for result in data["results"]] == results[::-1]
+
+
+def test_a_download_is_written_while_it_is_read(monkeypatch):
+    monkeypatch.setattr(personal_data, "RESULTS_PAGE_SIZE", 2)
+    make.pool()
+    person, stream, written = make.account(), io.BytesIO(), []
+    for _ in range(5):
+        make.result(size=2, person=person)
+
+    def note(**signal):
+        written.append(stream.getvalue().count(b"battery_hash"))
+
+    post_init.connect(note, sender=Result)
+    try:
+        personal_data.write_json(person, stream, site="")
+    finally:
+        post_init.disconnect(note, sender=Result)
+    assert written == [0, 0, 2, 2, 4]
 
 
 def test_a_person_downloads_their_data_and_deletes_their_account(client):
@@ -19,7 +64,7 @@ def test_a_person_downloads_their_data_and_deletes_their_account(client):
     result = make.result(size=2, person=person, by_hand=True)
     for browser in (client, elsewhere):
         browser.force_login(person)
-    data = client.get("/account/data/").json()
+    data = download(client)
     assert [
         data[part][0][name]
         for part, name in (("questions", "text"), ("votes", "question"), ("results", "id"))

@@ -1,10 +1,11 @@
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import auth, messages
 from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
@@ -12,8 +13,10 @@ from mindpixel.core.errors import Refusal
 from mindpixel.people import actions, limits
 from mindpixel.people.models import Person
 from mindpixel.people.requests import site_address
-from mindpixel.upkeep import people
+from mindpixel.upkeep import people, personal_data
+from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form
+from mindpixel.web.metering import metered
 from mindpixel.web.visitors import visit, visitor
 
 
@@ -86,12 +89,10 @@ def recover(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def download(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(
-        people.personal_data(visitor(request), site=site_address(request)),
-        json_dumps_params={"ensure_ascii": False, "indent": 1},
-        headers={"Content-Disposition": 'attachment; filename="my-mindpixel-data.json"'},
-    )
+@metered
+def download(request: HttpRequest) -> FileResponse:
+    write = partial(personal_data.write_json, visitor(request), site=site_address(request))
+    return file_response(write, filename="my-mindpixel-data.json")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

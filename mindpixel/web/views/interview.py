@@ -18,6 +18,7 @@ from mindpixel.interview.models import Form as Length
 from mindpixel.people import limits
 from mindpixel.people.requests import site_address
 from mindpixel.web.forms import Form, choice, row_id
+from mindpixel.web.metering import metered
 from mindpixel.web.views.moderate import for_moderators
 from mindpixel.web.visitors import visitor
 
@@ -55,6 +56,7 @@ class RetireForm(Form):
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@metered
 def index(request: HttpRequest) -> HttpResponse:
     person = visitor(request)
     if request.method == "POST":
@@ -150,6 +152,7 @@ def _with_opening(opening: str, text: str) -> str:
     return f"{opening}. {text}".strip()
 
 
+@metered
 def _report(request: HttpRequest, found: Interview) -> HttpResponse:
     steps, verdict = list(found.steps.exclude(answered_at=None)), findings.verdict(found)
     context = {

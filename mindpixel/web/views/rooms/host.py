@@ -1,6 +1,5 @@
 """The host's pages: the live view for a projector, the seats, and the results."""
 
-import io
 from collections.abc import Callable
 from functools import partial
 
@@ -16,7 +15,9 @@ from mindpixel.rooms.actions import hosting, rounds, seating
 from mindpixel.rooms.models import Activity
 from mindpixel.rooms.reports import artificial, downloads, game, questionnaires
 from mindpixel.web import invitations
+from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form, choice, row_id
+from mindpixel.web.metering import metered
 from mindpixel.web.visitors import visitor
 
 CONTROLS: dict[str, Callable[..., object]] = {
@@ -79,6 +80,7 @@ def seats(request: HttpRequest, code: str) -> HttpResponse:
 
 
 @require_safe
+@metered
 def report(request: HttpRequest, code: str) -> HttpResponse:
     """The host's at any time. After the reveal, students see its figures and their own conversations."""
     person = visitor(request)
@@ -109,12 +111,11 @@ def report(request: HttpRequest, code: str) -> HttpResponse:
 
 
 @require_safe
+@metered
 def download(request: HttpRequest, code: str, file: str) -> FileResponse:
-    room, content = queries.hosted(visitor(request), code), io.BytesIO()
-    downloads.write(room, file, content)
-    content.seek(0)
-    return FileResponse(
-        content, as_attachment=True, filename=f"room-{room.created_at:%Y-%m-%d}-{room.code}-{file}"
+    room = queries.hosted(visitor(request), code)
+    return file_response(
+        partial(downloads.write, room, file), filename=f"room-{room.created_at:%Y-%m-%d}-{room.code}-{file}"
     )
 
 

@@ -19,6 +19,7 @@ from mindpixel.rooms.actions import hosting, seating
 from mindpixel.rooms.models import MAX_ITEMS, SEAT_CODE_LENGTH, Activity, Format, Room
 from mindpixel.web.errors import throttled
 from mindpixel.web.forms import Form
+from mindpixel.web.metering import metered
 from mindpixel.web.visitors import visitor
 
 CONSENT = """\
@@ -121,6 +122,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@metered
 def make(request: HttpRequest, activity: str) -> HttpResponse:
     if activity not in FORMS:
         raise NotFound("There is no such activity.")

@@ -1,0 +1,23 @@
+"""Limiting the views whose cost grows with what they show."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from django.http import HttpRequest, HttpResponseBase
+
+from mindpixel.people import limits
+from mindpixel.web.visitors import visitor
+
+Response = TypeVar("Response", bound=HttpResponseBase)
+
+
+def metered(view: Callable[..., Response]) -> Callable[..., Response]:
+    """Count the view's processor time against the visitor's allowance, as `limits.metered` describes."""
+
+    @wraps(view)
+    def metered_view(request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
+        with limits.metered(request, visitor(request)):
+            return view(request, *args, **kwargs)
+
+    return metered_view
