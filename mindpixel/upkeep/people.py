@@ -4,6 +4,7 @@ from django.db import transaction
 
 from mindpixel.core.errors import Forbidden
 from mindpixel.corpus.models import Seen, Voter
+from mindpixel.mist.models import Approval
 from mindpixel.people.models import Person
 from mindpixel.rooms.actions import seating
 
@@ -24,6 +25,7 @@ def delete_person(*, person: Person, password: str = "") -> None:
     for seat in person.seats.all():
         seating.withdraw(seat=seat)
     person.seats.update(person=None)
+    Approval.objects.filter(person=person).delete()
     Seen.objects.filter(person=person).delete()
     Voter.objects.filter(pk=person.pk).update(dealt=None, dealt_at=None)
     Person.objects.filter(pk=person.pk).update(

@@ -1,6 +1,6 @@
 """All that the site holds about one person, as a JSON file for them to download."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 from django.core.serializers.json import DjangoJSONEncoder
@@ -10,6 +10,7 @@ from django.utils import timezone
 from mindpixel.corpus.models import Pool, Vote
 from mindpixel.interview.documents import interview_document
 from mindpixel.mist import documents, queries
+from mindpixel.mist.models import Approval
 from mindpixel.people.models import Person
 from mindpixel.rooms.models import Seat
 
@@ -36,7 +37,7 @@ def write_json(person: Person, stream: BinaryIO, *, site: str) -> None:
     stream.write(b"\n}\n")
 
 
-def _sections(person: Person, site: str) -> dict[str, tuple[Iterator[Model], Callable[[Any], Record]]]:
+def _sections(person: Person, site: str) -> dict[str, tuple[Iterable[Model], Callable[[Any], Record]]]:
     """Each list in the file: its rows, which are read only when they are needed, and how to write one."""
     return {
         "questions": (
@@ -54,6 +55,7 @@ def _sections(person: Person, site: str) -> dict[str, tuple[Iterator[Model], Cal
             _related(person, "judgments"),
             _fields("scores", "guessed_human", "flagged", "created_at"),
         ),
+        "approvals": (Approval.objects.filter(pk=person.pk), _fields("note", "created_at", "approved_at")),
     }
 
 

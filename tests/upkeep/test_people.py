@@ -7,7 +7,8 @@ from django.test import Client
 
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.models import Question
-from mindpixel.mist.models import Result
+from mindpixel.mist.actions.approving import request_approval
+from mindpixel.mist.models import Approval, Result
 from mindpixel.people.models import Person
 from mindpixel.upkeep import personal_data
 from mindpixel.upkeep.recompute import recompute
@@ -22,7 +23,7 @@ def download(client):
 
 
 def test_a_visitor_with_no_data_gets_every_list_empty(client):
-    lists = "questions votes flags machines results rooms seats interviews judgments"
+    lists = "questions votes flags machines results rooms seats interviews judgments approvals"
     assert download(client) == {"person": None, **{name: [] for name in lists.split()}}
 
 
@@ -81,6 +82,14 @@ def test_a_person_downloads_their_data_and_deletes_their_account(client):
     recompute()
     assert make.fresh(voted).status == "settled" and make.fresh(written).author is None
     assert "A person got 2 of 2" in words(client.get(result.get_absolute_url()))
+
+
+def test_a_note_to_the_staff_is_downloaded_and_deleted_with_the_account(client):
+    client.force_login(person := make.account(approved=False))
+    request_approval(person=person, note="I teach in Poznań.")
+    assert download(client)["approvals"][0]["note"] == "I teach in Poznań."
+    client.post("/account/delete/", {"password": make.PASSWORD})
+    assert not Approval.objects.exists()
 
 
 def test_a_guest_can_be_deleted_too(client):
