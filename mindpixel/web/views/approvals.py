@@ -40,9 +40,11 @@ def review(request: HttpRequest) -> HttpResponse:
         decide(moderator=visitor(request), person_id=fields["person_id"])
         messages.success(request, f"That account is {'now' if fields['action'] else 'not'} approved.")
         return redirect("approvals")
+    # Staff need no approval, so withdrawing theirs would do nothing.
+    approved = approvals.approved().filter(person__is_staff=False)
     context = {
         "waiting": Paginator(approvals.waiting(), PAGE_SIZE).get_page(request.GET.get("waiting")),
-        "approved": Paginator(approvals.approved(), PAGE_SIZE).get_page(request.GET.get("approved")),
+        "approved": Paginator(approved, PAGE_SIZE).get_page(request.GET.get("approved")),
         "trials_left": approvals.trials_left(DEFAULT_LANGUAGE),
     }
     return render(request, "moderate/approvals.html", context)
