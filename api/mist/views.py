@@ -63,11 +63,9 @@ def battery(request: Request, id: str) -> Response:
 def answers(request: Request, id: str) -> Response:
     """Answer every item and get the result. A battery is graded once."""
     limits.spend(request, limits.GRADINGS, request.auth or request.user)
-    result = grading.grade(
-        battery=queries.battery(id),
-        machine=taker(request)["machine"],
-        **parsing.body(request, AnswersRequestSerializer),
-    )
+    battery, fields = queries.battery(id), parsing.body(request, AnswersRequestSerializer)
+    with limits.metered(request, request.auth or request.user):
+        result = grading.grade(battery=battery, machine=taker(request)["machine"], **fields)
     return Response(documents.result_document(result, site=site_address(request)))
 
 

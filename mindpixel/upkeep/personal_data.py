@@ -7,7 +7,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import Model
 from django.utils import timezone
 
-from mindpixel.corpus.models import Pool, Vote
+from mindpixel.corpus.models import Flag, Pool, Question, Vote
 from mindpixel.interview.documents import interview_document
 from mindpixel.mist import documents, queries
 from mindpixel.mist.models import Approval
@@ -45,7 +45,7 @@ def _sections(person: Person, site: str) -> dict[str, tuple[Iterable[Model], Cal
             _fields("id", "text", "author_answer", "topic", "language", "created_at"),
         ),
         "votes": (_related(person, "votes", "question"), _vote_data),
-        "flags": (_related(person, "flags"), _fields("question_id", "reason", "created_at")),
+        "flags": (_related(person, "flags", "question"), _flag_data),
         "machines": (_related(person, "machines"), _fields("name", "version", "created_at")),
         "results": (_results(person), lambda result: dict(documents.result_document(result, site=site))),
         "rooms": (_related(person, "rooms"), _fields("title", "code", "activity", "created_at")),
@@ -81,9 +81,18 @@ def _fields(*names: str) -> Callable[[Model], Record]:
     return lambda row: {name: getattr(row, name) for name in names}
 
 
+def _id_unless_sealed(question: Question) -> int | None:
+    """A sealed question's id gives its place in an imported file, which may be sorted by answer."""
+    return None if question.pool == Pool.SEALED else question.pk
+
+
+def _flag_data(flag: Flag) -> Record:
+    return {"question_id": _id_unless_sealed(flag.question), **_fields("reason", "created_at")(flag)}
+
+
 def _vote_data(vote: Vote) -> Record:
     return {
-        "question_id": vote.question_id,
+        "question_id": _id_unless_sealed(vote.question),
         "question": None if vote.question.pool == Pool.SEALED else vote.question.text,
         "answer": vote.get_answer_display(),
         **_fields("counted", "withdrawn", "created_at")(vote),

@@ -1,5 +1,7 @@
 """No order, count or id that a visitor can observe depends on a sealed answer."""
 
+import json
+
 import pytest
 from django.test import Client
 
@@ -46,6 +48,9 @@ def test_a_voter_never_learns_a_sealed_questions_place_in_its_file(client):
     page = client.get("/vote/")
     assert int(field(page, "ticket").partition("-")[0]) not in ids
     assert "That one is sealed" in cast(client, page=page).text
+    client.post("/vote/flag/", {"ticket": field(client.get("/vote/"), "ticket"), "reason": "spam"})
+    data = json.loads(client.get("/account/data/").getvalue())
+    assert [row["question_id"] for row in data["votes"] + data["flags"]] == [None, None]
 
 
 def test_the_leaderboard_does_not_count_either_answer():
