@@ -3,6 +3,7 @@
 import os
 import sys
 
+import billiard  # type: ignore[import-untyped]
 import django
 from celery import Celery
 from django.conf import settings
@@ -19,6 +20,10 @@ except Refusal as refusal:
 
 # This needs the models, so it comes after the setup.
 from worker.tasks import BEAT_SCHEDULE
+
+# Celery 5.5 prepares a spawned process for tasks only if this is set, while 5.7 sets it itself.
+if billiard.get_start_method() != "fork":
+    os.environ["FORKED_BY_MULTIPROCESSING"] = "1"
 
 # A process that is spawned, as on macOS, gets a copy of the app with its settings but without its tasks.
 app = Celery("mindpixel", broker=settings.REDIS_URL, include=["worker.tasks"])
