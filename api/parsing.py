@@ -58,7 +58,7 @@ def _validated(data: Mapping[str, Any], shape: type[Serializer]) -> dict[str, An
 
 def _read(request: Request) -> bytes:
     limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    # Django takes a body without a length for an empty one.
+    # Django takes a body without a length for an empty one. `serve` adds the length; other servers do not.
     chunked = "chunked" in request.headers.get("Transfer-Encoding", "").lower()
     raw: bytes = (request.META["wsgi.input"] if chunked else request._request).read(limit + 1)
     if len(raw) > limit:

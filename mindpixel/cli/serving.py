@@ -5,14 +5,21 @@ import multiprocessing
 import os
 import shlex
 import socket
+import sys
 import threading
+from contextlib import suppress
 from typing import Any
 
 from mindpixel.cli.common import Commands, add_command, open_site, own_command, print_warnings, say
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
 
-THREADS = 4
+# These limits are for each web process. A thread that runs Django keeps one database connection.
+DJANGO_THREADS = 4
+# Granian starts these threads only when it needs them. A stalled upload or download holds one.
+TRANSFER_THREADS = 1000
+# A class keeps several connections open for each browser.
+MAX_CONNECTIONS = 2048
 
 
 def add_commands(commands: Commands) -> None:
@@ -59,9 +66,8 @@ def serve(options: argparse.Namespace) -> None:
         port=options.port,
         interface=Interfaces.WSGI,
         workers=options.workers,
-        blocking_threads=THREADS,
-        # This counts open connections, and a class keeps several for each browser.
-        backpressure=2048,
+        blocking_threads=TRANSFER_THREADS,
+        backpressure=MAX_CONNECTIONS,
         websockets=False,
         respawn_failed_workers=True,
         workers_kill_timeout=5,
@@ -77,13 +83,25 @@ def _load() -> Any:
     """Runs in each web process."""
     from django.conf import settings
 
+    from mindpixel.web.buffering import BufferedApplication
     from mindpixel.wsgi import application
     from worker import embedded
 
+    _raise_open_file_limit()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if not settings.REDIS_URL:
         embedded.start(threading.Event())
-    return application
+    return BufferedApplication(application, threads=DJANGO_THREADS)
+
+
+def _raise_open_file_limit() -> None:
+    """Allow a socket and a file for each connection. The usual limit is 256 on macOS and 1,024 on Linux."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(2 * MAX_CONNECTIONS, hard)), hard))
 
 
 def _exit_with_parent() -> None:

@@ -19,15 +19,7 @@ class TransportMiddleware:
             request.META["wsgi.url_scheme"] = "https"
         length, limit = request.headers.get("Content-Length", ""), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if length.isdecimal() and int(length) > limit:
-            _discard_body(request)
             return refuse(
                 request, TooLarge(f"A request body has at most {limit:,} bytes. Send less at once.")
             )
         return self.get_response(request)
-
-
-def _discard_body(request: HttpRequest) -> None:
-    """A client that is still sending would meet a broken connection instead of the refusal. Up to a point."""
-    for _ in range(32):
-        if not request.read(1 << 20):
-            break
