@@ -9,7 +9,7 @@ x-mindpixel: &mindpixel
   env_file: .env
   environment:
     MINDPIXEL_SITE_URL: ${MINDPIXEL_SITE_URL:?Set it in deploy/.env}
-    MINDPIXEL_PROXIES: "1"
+    MINDPIXEL_PROXIES: ${MINDPIXEL_PROXIES:-1}
     DATABASE_URL: postgresql://mindpixel:${POSTGRES_PASSWORD:?Set it in deploy/.env}@postgres/mindpixel
     REDIS_URL: redis://redis/0
   volumes:

@@ -1,12 +1,14 @@
 from django.contrib import admin
 from django.urls import include, path
 
+from mindpixel.web.admin import address_page
 from mindpixel.web.views.accounts import SignIn
 
 urlpatterns = [
     path("api/v1/", include("api.urls")),
     # One way to sign in, so that one throttle guards it.
     path("admin/login/", SignIn.as_view()),
+    path("admin/address/", admin.site.admin_view(address_page), name="admin-address"),
     path("admin/", admin.site.urls),
     path("", include("mindpixel.web.urls")),
 ]

@@ -5,17 +5,36 @@ The corpus is read-only here, because a change must go through an action that se
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Group
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
 
 from mindpixel.corpus.models import Flag, Question, Source, Vote
 from mindpixel.mist.models import Result
 from mindpixel.people.models import Person
+from mindpixel.people.requests import client_address, forwarded_chain, proxy_advice
 
 admin.site.site_header = admin.site.site_title = "Mindpixel"
 admin.site.unregister(Group)
 admin.site.disable_action("delete_selected")
+
+
+@require_safe
+def address_page(request: HttpRequest) -> HttpResponse:
+    """Show staff which address the site sees for them, so that they can check the proxy settings."""
+    context = {
+        **admin.site.each_context(request),
+        "title": "Your address",
+        "address": client_address(request),
+        "peer": request.META.get("REMOTE_ADDR", ""),
+        "chain": forwarded_chain(request),
+        "proxies": settings.PROXIES,
+        "advice": proxy_advice(request),
+    }
+    return render(request, "admin/address.html", context)
 
 
 class Editable(admin.ModelAdmin):

@@ -81,6 +81,7 @@ TABLE = [
     ("/moderate/{held}/", {"action": "approve"}, 302, STAFF),
     ("/moderate/ban/", {"person_id": "{owner}"}, 302, STAFF),
     ("/moderate/reverse/", {"decision_id": "{decision}"}, 302, STAFF),
+    ("/admin/address/", None, "login", {"moderator": 200, "operator": 200}),
     ("/admin/people/person/", None, "login", {"moderator": 403, "operator": 200}),
     ("/api/v1/batteries", {"size": 2}, 201, {}),
     ("/api/v1/batteries", {"pool": "sealed"}, 201, {"visitor": 401, "guest": 401, "banned": 403}),
