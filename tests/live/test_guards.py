@@ -32,7 +32,7 @@ def test_schemathesis_finds_no_error_and_no_departure_from_the_schema(site):
 
 
 def test_check_deploy_is_clean_for_a_public_site(tmp_path):
-    site = Site(tmp_path, MINDPIXEL_SITE_URL="https://mist.example.org")
+    site = Site(tmp_path, MINDPIXEL_SITE_URL="https://mist.example.org", MINDPIXEL_PROXIES="1")
     command = [sys.executable, ROOT / "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
     assert "no issues (0 silenced)" in subprocess.check_output(command, env=site.variables, text=True)
 

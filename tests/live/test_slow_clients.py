@@ -22,7 +22,7 @@ UPLOADS = [
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory, postgres):
-    variables = {"DJANGO_SETTINGS_MODULE": "tests.support.downloads.settings", "PYTHONPATH": str(ROOT)}
+    variables = {"DJANGO_SETTINGS_MODULE": "tests.support.large_responses.settings", "PYTHONPATH": str(ROOT)}
     with Site(tmp_path_factory.mktemp("slow"), DATABASE_URL=postgres.new_database(), **variables) as site:
         site.serve("--workers", "1")
         (site.folder / "home" / "large").write_bytes(DOWNLOAD)

@@ -1,3 +1,0 @@
-from mindpixel.settings import *  # noqa: F403
-
-ROOT_URLCONF = "tests.support.downloads.urls"
