@@ -171,6 +171,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Mindpixel API",
     "DESCRIPTION": "Draw a battery of the Minimum Intelligent Signal Test, answer it, and get a score.",
     "VERSION": "1",
+    "DEFAULT_GENERATOR_CLASS": "api.schema.Generator",
     "SERVE_INCLUDE_SCHEMA": False,
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "PREPROCESSING_HOOKS": ["api.schema.without_trailing_slashes"],
