@@ -10,7 +10,7 @@ import io
 import json
 import shutil
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from fnmatch import fnmatchcase
@@ -26,6 +26,7 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
+from mindpixel.core import environment
 from mindpixel.core.errors import BadFile, Conflict
 from mindpixel.corpus.bulk import analyse, chunks, insert_rows, one_moment
 from mindpixel.corpus.models import Question
@@ -35,6 +36,8 @@ from mindpixel.upkeep import locks, schema
 
 FORMAT = "mindpixel-backup-1"
 KEPT_FILES = ("lexicon.npz", "judge.npz", "snapshots/2*/*")
+# The only things that migrations make outside the models' tables.
+DROP_SEARCH_INDEX = {"sqlite": "DROP TABLE corpus_search", "postgresql": "DROP FUNCTION corpus_terms"}
 Model = type[models.Model]
 
 
@@ -82,11 +85,26 @@ def holds_data() -> bool:
 
 
 def restore(path: Path, *, replace: bool = False) -> int:
-    """All of the rows or none. The site must be stopped. Returns the number of rows."""
+    """Load all of a backup's rows or none, migrate them if they are older, and return their number.
+
+    The site must be stopped, and its database must be up to date.
+    """
     if running := locks.served_at():
         raise Conflict(f"The site is running at {running[0]}. Stop it and its workers, and restore again.")
+    with locks.exclusively(locks.MIGRATING):
+        try:
+            rows = _load(path, replace)
+        finally:
+            # This comes last, because a data migration may use the secret and the files as well as the rows.
+            # After a failed load it brings the empty tables up to date again.
+            call_command("migrate", verbosity=0, skip_checks=True)
+    analyse()
+    return rows
+
+
+def _load(path: Path, replace: bool) -> int:
     try:
-        with ZipFile(path) as archive, locks.exclusively(locks.MIGRATING):
+        with ZipFile(path) as archive:
             manifest = json.loads(archive.read("manifest.json"))
             if manifest["format"] != FORMAT:
                 raise BadFile(f"{path.name} is from a newer Mindpixel. Upgrade, and restore again.")
@@ -94,7 +112,7 @@ def restore(path: Path, *, replace: bool = False) -> int:
                 raise BadFile(
                     f"{path.name} is damaged in {damaged}, so nothing was changed. Use another copy."
                 )
-            secret = archive.read("secret")
+            secret = archive.read("secret").decode()
             _load_tables(archive, manifest, replace)
             _load_files(archive, secret)
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError):
@@ -103,36 +121,45 @@ def restore(path: Path, *, replace: bool = False) -> int:
 
 
 def _load_tables(archive: ZipFile, manifest: dict[str, Any], replace: bool) -> None:
-    executor = MigrationExecutor(connection)
-    graph, targets = executor.loader.graph, [tuple(node) for node in manifest["migrations"]]
-    if not all(node in graph.nodes for node in targets):
+    """Give the database the schema that the backup was made from, and replace all of its rows."""
+    loader, targets = MigrationExecutor(connection).loader, [tuple(node) for node in manifest["migrations"]]
+    if not all(node in loader.graph.nodes for node in targets):
         raise BadFile("This backup is from a newer Mindpixel. Upgrade, and restore again.")
-    older = set(targets) != set(graph.leaf_nodes())
+    older = set(targets) != set(loader.graph.leaf_nodes())
     if holds_data() and (older or not replace):
         advice = "" if older else ", or add --replace to discard it"
         raise Conflict(f"This site already holds data. Restore into a new data folder or database{advice}.")
-    try:
-        if older:
-            later_apps = {app for app, _ in graph.leaf_nodes()} - {app for app, _ in targets}
-            executor.migrate([*targets, *((app, None) for app in later_apps)])
-        tables = _tables(executor.loader.project_state(targets).apps)
-        with transaction.atomic():
-            connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
-            for name, table in manifest["tables"].items():
-                fields = [tables[name]._meta.get_field(column) for column in table["columns"]]
-                insert_rows(tables[name], table["columns"], _rows(archive, name, fields))
-            with connection.cursor() as cursor:
-                for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
-                    cursor.execute(statement)
-    finally:
-        if older:
-            call_command("migrate", verbosity=0, skip_checks=True)
-    analyse()
+    if older:
+        _drop_tables(_tables(loader.project_state().apps))
+        MigrationExecutor(connection).migrate(targets)
+    tables = _tables(loader.project_state(targets).apps)
+    with transaction.atomic():
+        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
+        for name, table in manifest["tables"].items():
+            fields = [tables[name]._meta.get_field(column) for column in table["columns"]]
+            insert_rows(tables[name], table["columns"], _rows(archive, name, fields))
+        with connection.cursor() as cursor:
+            for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):
+                cursor.execute(statement)
 
 
-def _load_files(archive: ZipFile, secret: bytes) -> None:
+def _drop_tables(names: Iterable[str]) -> None:
+    """Remove everything that the migrations made, so that they can run again from the first.
+
+    Migrating backwards would not do: a migration may be irreversible, and on SQLite reversing one can lose
+    the triggers of the search index.
+    """
+    with connection.schema_editor() as editor:
+        for name in (*names, "django_migrations"):
+            editor.execute(editor.sql_delete_table % {"table": editor.quote_name(name)})
+        editor.execute(DROP_SEARCH_INDEX[connection.vendor])
+
+
+def _load_files(archive: ZipFile, secret: str) -> None:
     (settings.HOME / "secret").touch(mode=0o600)
-    (settings.HOME / "secret").write_bytes(secret)
+    (settings.HOME / "secret").write_text(secret, encoding="utf-8")
+    if not environment.text("MINDPIXEL_SECRET_KEY"):
+        settings.SECRET_KEY = secret
     for member in archive.namelist():
         inside = PurePosixPath(member)
         if ".." not in inside.parts and any(

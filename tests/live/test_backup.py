@@ -5,7 +5,23 @@ import pytest
 
 from tests.support.services import Site
 from tests.support.traffic import Traffic
+from tests.upgrade.fixtures import all_releases
 
+RELEASE = all_releases()[0]
+# It cannot be reversed, and it records the secret and whether the lexicon was there when it ran.
+LATER_MIGRATION = """
+from django.conf import settings
+from django.db import migrations
+
+def rename_groups(apps, schema_editor):
+    for group in apps.get_model("auth", "Group").objects.all():
+        group.name += f" {settings.SECRET_KEY} {(settings.HOME / 'lexicon.npz').exists()}"
+        group.save()
+
+class Migration(migrations.Migration):
+    dependencies = [("corpus", "0002_search")]
+    operations = [migrations.RunPython(rename_groups)]
+"""
 # Run inside a site, so that it is read through that site's own database.
 DUMP = """
 import json
@@ -27,6 +43,8 @@ flagging.flag(person=operator, ticket=make.ticket(operator, question), reason="s
 moderating.reword(moderator=operator, question_id=question.pk, text="Is 水 wet?")
 machine, _ = machines.register(owner=operator, name="bot", version="1")
 make.result(machine=machine, run={"a": [None, 1.5, "\t"]})
+make.pool(115, 115, sealed=True)
+make.result(person=make.account("newcomer", approved=False), pool="sealed")
 make.question()
 make.interview(offer=True)
 make.judgment()
@@ -78,28 +96,54 @@ def test_a_running_site_is_backed_up_and_moved_to_postgresql_and_back(embedded, 
         assert not traffic.refusals
 
 
-@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
-def test_an_older_backup_is_migrated_and_a_damaged_or_newer_one_changes_nothing(tmp_path, request, database):
-    url = request.getfixturevalue("postgres").new_database() if database == "postgresql" else ""
-    source, target = Site(tmp_path / "source"), Site(tmp_path / "target", DATABASE_URL=url)
-    (source.folder / "q.csv").write_text("question,answer\nIs ice cold?,yes\n")
-    source.run("import", "questions", "q.csv", "--public")
-    source.run("backup", whole := tmp_path / "whole.zip")
+@pytest.fixture(params=["sqlite", "postgresql"])
+def empty_site(request, tmp_path):
+    url = request.getfixturevalue("postgres").new_database() if request.param == "postgresql" else ""
+    return Site(tmp_path / "site", DATABASE_URL=url)
 
-    def with_corpus_at(migration):
-        with zipfile.ZipFile(whole) as old, zipfile.ZipFile(path := tmp_path / "edited.zip", "w") as new:
-            manifest = json.loads(old.read("manifest.json"))
-            manifest["migrations"] = [
-                [app, migration if app == "corpus" else name] for app, name in manifest["migrations"]
-            ]
-            for name in old.namelist():
-                new.writestr(name, json.dumps(manifest) if name == "manifest.json" else old.read(name))
-        return path
 
-    (tmp_path / "cut.zip").write_bytes(whole.read_bytes()[:-300])
-    for path, cause in ((tmp_path / "cut.zip", "not a whole"), (with_corpus_at("9999_later"), "newer")):
-        assert cause in target.run("restore", path, check=False).stderr
-    assert target.query("SELECT count(*) FROM corpus_question") == [(0,)]
-    target.run("restore", with_corpus_at("0001_initial"))
-    found = "from mindpixel.corpus.queries.search import search; print(search(words='ice', limit=1)[0][0])"
-    assert target.shell(found) == "Is ice cold?\n"
+def edited_backup(path, name, edit):
+    """Copy the first release's backup to `path`, passing one of its members through `edit`."""
+    with zipfile.ZipFile(RELEASE.backup) as old, zipfile.ZipFile(path, "w") as new:
+        for member in old.namelist():
+            new.writestr(member, edit(old.read(member)) if member == name else old.read(member))
+    return path
+
+
+def add_later_migration(site):
+    """Give the site an app whose migration stands for a data migration of a later version."""
+    (migrations := site.folder / "later/migrations").mkdir(parents=True)
+    (migrations / "__init__.py").touch()
+    (migrations / "0001_later.py").write_text(LATER_MIGRATION)
+    (site.folder / "later/settings.py").write_text(
+        "from mindpixel.settings import *\nINSTALLED_APPS += ['later']"
+    )
+    site.variables["DJANGO_SETTINGS_MODULE"] = "later.settings"
+
+
+def test_a_later_migration_runs_on_the_restored_rows_with_the_restored_secret_and_files(empty_site):
+    add_later_migration(empty_site)
+    empty_site.run("restore", RELEASE.backup)
+    secret = zipfile.Path(RELEASE.backup, "secret").read_text()
+    assert empty_site.query("SELECT name FROM auth_group") == [(f"readers {secret} True",)]
+    assert "new data folder" in empty_site.run("restore", RELEASE.backup, "--replace", check=False).stderr
+
+
+def test_a_damaged_or_newer_backup_changes_nothing(empty_site, tmp_path):
+    add_later_migration(empty_site)
+    empty_site.run("migrate")
+    secret, migrations = (
+        (tmp_path / "site/home/secret").read_text(),
+        "SELECT app, name FROM django_migrations",
+    )
+    applied = set(empty_site.query(migrations))
+    (cut := tmp_path / "cut.zip").write_bytes(RELEASE.backup.read_bytes()[:-300])
+    bad_row = edited_backup(tmp_path / "row.zip", "tables/corpus_vote.jsonl", lambda rows: rows + b"[1,")
+    newer = edited_backup(
+        tmp_path / "newer.zip", "manifest.json", lambda text: text.replace(b"0002_", b"9999_")
+    )
+    for path, cause in ((cut, "not a whole"), (bad_row, "not a whole"), (newer, "newer")):
+        assert cause in empty_site.run("restore", path, check=False).stderr
+        assert empty_site.query("SELECT count(*) FROM corpus_question") == [(0,)]
+        assert set(empty_site.query(migrations)) == applied
+        assert (tmp_path / "site/home/secret").read_text() == secret
