@@ -9,6 +9,7 @@ from mindpixel.core.errors import Conflict
 
 MAX_SIZE = 1000
 DEFAULT_SIZE = 50
+MIN_SEALED_SIZE = 50
 
 
 class Mindpixel(NamedTuple):
@@ -26,9 +27,11 @@ class Mindpixel(NamedTuple):
         return self.basis != "voted"
 
 
-def require_enough(*, size: int, yes: int, no: int) -> None:
-    max_size = min(2 * min(yes, no), MAX_SIZE)
-    if size > max_size:
+def require_enough(*, size: int, yes: int, no: int, step: int = 2) -> None:
+    """Refuse a size that the pool cannot fill, and name one that it can, rounded down to the step."""
+    largest = min(2 * min(yes, no), MAX_SIZE)
+    if size > largest:
+        max_size = largest - largest % step
         advice = f"Ask for at most {max_size}." if max_size else "Choose another pool, topic or language."
         raise Conflict(
             f"This pool has too few questions for a balanced battery of {size}. {advice}",

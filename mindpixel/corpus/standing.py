@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 
-from mindpixel.core.settling import Tally
+from mindpixel.core.settling import Tally, vote_limit
 from mindpixel.core.terms import terms
 from mindpixel.core.text import fingerprint
 from mindpixel.corpus.models import STARTER, Moderation, Pool, Question, Queue, Status, Vote
@@ -71,18 +71,14 @@ def votes_for_agreement() -> int:
     return min(max(settings.QUORUM, 2), MAX_VOTES_FOR_AGREEMENT)
 
 
-def votes_for_sealed() -> int:
-    """Return how many counted votes every sealed question is dealt for.
-
-    If dealing stopped when it settled, a voter could watch for that and learn whether the others agreed.
-    """
-    return 2 * settings.QUORUM
-
-
 def votes_needed(question: Question, tally: Tally) -> int:
-    """Return the least number of counted votes that the question still waits for."""
+    """Return the least number of counted votes that the question still waits for.
+
+    A sealed question is always dealt up to the vote limit. If dealing stopped when it settled, a voter
+    could watch for that and learn whether the others agreed.
+    """
     if question.pool == Pool.SEALED:
-        return max(0, votes_for_sealed() - tally.total)
+        return max(0, vote_limit(settings.QUORUM) - tally.total)
     return tally.needed(settings.QUORUM)
 
 
@@ -110,7 +106,7 @@ def derive(question: Question, tally: Tally, trusted_answer: bool | None = None)
     return {
         "status": status,
         "answer": answer,
-        "anchor_answer": _anchor_answer(question, tally, status, trusted_answer) if live else None,
+        "anchor_answer": _anchor_answer(question, tally, trusted_answer) if live else None,
         "queue": queue,
         "needed": votes_needed(question, tally) if queue else 0,
     }
@@ -141,8 +137,7 @@ def _status(question: Question, tally: Tally) -> tuple[str, bool | None]:
         return Status(question.moderation), None
     if (answer := tally.answer(settings.QUORUM)) is not None:
         return Status.SETTLED, answer
-    out_of_votes = question.pool == Pool.SEALED and not votes_needed(question, tally)
-    if out_of_votes or tally.contested(settings.QUORUM) or question.imported_contested:
+    if tally.contested(settings.QUORUM) or question.imported_contested:
         return Status.CONTESTED, None
     return Status.OPEN, question.imported_answer
 
@@ -153,7 +148,7 @@ def _disputes(tally: Tally, answer: bool | None) -> bool:
 
 def _queue(question: Question, tally: Tally, status: str) -> int | None:
     if question.pool == Pool.SEALED:
-        return _sealed_queue(question, votes_left=votes_needed(question, tally))
+        return _sealed_queue(question, tally.total)
     if status == Status.SETTLED:
         return Queue.RECHECK
     if status == Status.CONTESTED:
@@ -165,16 +160,19 @@ def _queue(question: Question, tally: Tally, status: str) -> int | None:
     return Queue.UNANSWERED if question.imported_answer is None else Queue.PROVISIONAL
 
 
-def _sealed_queue(question: Question, *, votes_left: int) -> int | None:
+def _sealed_queue(question: Question, votes: int) -> int | None:
     """Choose a sealed question's queue without looking at its answer or at which way its votes lean."""
-    if not votes_left or question.imported_contested:
+    if votes >= vote_limit(settings.QUORUM) or question.imported_contested:
         return None
+    if votes >= 2 * settings.QUORUM:
+        # Most have settled by now, so their remaining votes can wait.
+        return Queue.SEALED
     if question.source_id is None:
         return Queue.CROWD
     return Queue.UNANSWERED if question.imported_answer is None else Queue.SEALED
 
 
-def _anchor_answer(question: Question, tally: Tally, status: str, trusted_answer: bool | None) -> bool | None:
+def _anchor_answer(question: Question, tally: Tally, trusted_answer: bool | None) -> bool | None:
     """Return the answer against which the question checks voters, if it may.
 
     That answer never comes from the public's own votes, or a few voters could settle wrong answers and so
@@ -188,4 +186,6 @@ def _anchor_answer(question: Question, tally: Tally, status: str, trusted_answer
     known = trusted_answer
     if known is None and question.source_id == STARTER:
         known = question.imported_answer
-    return None if status == Status.CONTESTED or _disputes(tally, known) else known
+    # Unsure votes cost a voter nothing, so they must not be able to use up a language's anchors.
+    split = tally._replace(unsure=0).contested(settings.QUORUM)
+    return None if split or _disputes(tally, known) else known

@@ -6,8 +6,7 @@ have not approved share one small allowance of trial batteries, which grows only
 
 from django.db.models import QuerySet
 
-from mindpixel.corpus.models import Pool
-from mindpixel.mist import pools
+from mindpixel.corpus.queries.questions import usable_sealed
 from mindpixel.mist.models import Approval, TrialUsage
 from mindpixel.people.models import Person
 
@@ -19,7 +18,7 @@ def is_approved(person: Person) -> bool:
 
 
 def trial_allowance(language: str) -> int:
-    return sum(pools.side_sizes(pool=Pool.SEALED, language=language)) // QUESTIONS_PER_TRIAL
+    return usable_sealed(language).count() // QUESTIONS_PER_TRIAL
 
 
 def trials_left(language: str) -> int:

@@ -9,7 +9,7 @@ from django.utils import timezone
 from mindpixel.core import scoring
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
-from mindpixel.mist import pools
+from mindpixel.corpus.queries.questions import usable_sealed
 from mindpixel.mist.models import MIN_ITEMS, Entry, Machine
 
 MIN_COMPLETION = 0.9
@@ -70,7 +70,7 @@ def missing_questions() -> int:
 
     It uses only their total, since a count of either answer would tell every visitor about the key.
     """
-    return max(0, MIN_ITEMS - sum(pools.side_sizes(pool=Pool.SEALED, language=DEFAULT_LANGUAGE)))
+    return MIN_ITEMS - usable_sealed(DEFAULT_LANGUAGE)[:MIN_ITEMS].count()
 
 
 def _standing(entry: Entry, versions: int) -> Standing:

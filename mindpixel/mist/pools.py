@@ -15,10 +15,10 @@ import numpy as np
 from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
-from mindpixel.core.batteries import Mindpixel, require_enough
+from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel, require_enough
 from mindpixel.corpus import figures, starter
 from mindpixel.corpus.arrays import as_number, to_array
-from mindpixel.corpus.models import STARTER, Question, Status
+from mindpixel.corpus.models import STARTER, Pool, Question, Status
 from mindpixel.corpus.queries.questions import keyed
 from mindpixel.people import sql
 
@@ -53,8 +53,10 @@ _loading = threading.Lock()
 def draw(*, pool: str, language: str, topic: str, size: int) -> list[Mindpixel]:
     """Half yes and half no, shuffled."""
     ids, dice = _ids(pool, language, topic), _dice()
+    # A refusal is free. An exact size in it would tell the answer of each sealed question that came or went.
+    step = MIN_SEALED_SIZE if pool == Pool.SEALED else 2
     while True:
-        require_enough(size=size, yes=len(ids.yes), no=len(ids.no))
+        require_enough(size=size, yes=len(ids.yes), no=len(ids.no), step=step)
         chosen = np.concatenate([dice.choice(side, size // 2, replace=False) for side in (ids.yes, ids.no)])
         # Of what decides the pool, these are what can change.
         items = _freeze(

@@ -20,6 +20,7 @@ from mindpixel.people.models import Person
 
 MIN_PEOPLE = 5
 MAX_PEOPLE = 2000
+MIN_SIZE_FOR_PEOPLE = 20
 
 
 class People(NamedTuple):
@@ -137,7 +138,12 @@ def summarise(scores: list[float]) -> People:
 
     mean = fmean(scores)
     margin = float(stdtrit(len(scores) - 1, 1 - scoring.TAIL)) * stdev(scores) / sqrt(len(scores))
-    return People(len(scores), mean, (max(0.0, mean - margin), min(1.0, mean + margin)), tuple(scores))
+    interval = (max(0.0, mean - margin), min(1.0, mean + margin))
+    if len(set(scores)) == 1:
+        # The t interval has no width when all scores are equal, so take each for a test of the least size.
+        answers = MIN_SIZE_FOR_PEOPLE * len(scores)
+        interval = scoring.wilson(round(mean * answers), answers)
+    return People(len(scores), mean, interval, tuple(scores))
 
 
 def compare(first: Result, second: Result) -> Comparison:

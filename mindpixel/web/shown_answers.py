@@ -1,6 +1,6 @@
 """Remembering whose answers a page has shown, so that votes stay blind and tests stay closed-book.
 
-Reading a page creates no guest. Until a visitor has a database row, the ids wait in a cookie.
+Until a visitor has a database row, the ids wait in a cookie, so that a crawler creates no rows.
 """
 
 import re
@@ -22,8 +22,8 @@ MAX_IDS_IN_COOKIE = 250
 
 def remember_questions(request: HttpRequest, questions: Iterable[Question]) -> None:
     """Remember the questions among these that a list or a question's page shows with an answer or a tally."""
-    shown = (one for one in questions if one.pool == Pool.PRACTICE and (one.decided or one.provisional))
-    remember(request, [question.pk for question in shown])
+    open_to_visitor = (one for one in questions if one.pool == Pool.PRACTICE or request.user.is_staff)
+    remember(request, [one.pk for one in open_to_visitor if one.decided or one.provisional])
 
 
 def remember(request: HttpRequest, question_ids: Iterable[int]) -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks import simulation
-from mindpixel.core.settling import NO, YES
+from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import moderating, refitting
 from mindpixel.corpus.models import Question, Vote
 from mindpixel.corpus.queries import statistics, voters
@@ -83,6 +83,12 @@ def test_a_settled_question_is_dealt_again_while_others_wait(world):
     assert make.fresh(question).status == "settled"
     list(world.visit(always_right, 60))
     assert (make.fresh(question).status, question.yes) == ("open", 1)
+
+
+@pytest.mark.parametrize(("answers", "anchor"), [([UNSURE] * 20, True), ([YES, NO] * 10, None)])
+def test_a_split_ends_an_anchor_and_unsure_votes_do_not(starter, answers, anchor):
+    question = make.votes(Question.objects.filter(answer=True).first(), answers)
+    assert (question.status, question.anchor_answer) == ("contested", anchor)
 
 
 def test_an_even_split_is_dealt_no_further(world):

@@ -49,7 +49,7 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
     planted = sealed_question(PLANTED, author=writer, topic="zymurgy")
     reply = words(cast(voter))
     assert "sealed" in reply and "zymurg" not in reply
-    make.votes(planted, [YES] * 9)
+    make.votes(planted, [YES] * 19)
     make.pool(24, 25, sealed=True)
     make.pool(word="plain", public=True)
     result = make.result(machine=machine(make.account("owner")), pool="sealed", size=50)
@@ -100,7 +100,7 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
         assert {key for key, page in before.items() if "zymurg" in page} == {
             ("author", path) for path in ("/me/", "/account/data/", f"/questions/{planted.pk}/")
         }
-        assert "10 votes" in before["author", f"/questions/{planted.pk}/"]
+        assert "20 votes" in before["author", f"/questions/{planted.pk}/"]
         # Were its answer anywhere, turning every other vote around would show.
         planted.votes.exclude(pk=planted.votes.earliest("pk").pk).update(answer=NO)
         settle([planted.pk])

@@ -5,10 +5,12 @@ import json
 import pytest
 from django.test import Client
 
-from mindpixel.core.settling import NO, YES
+from mindpixel.core.errors import Conflict
+from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import refitting
 from mindpixel.corpus.models import Question
 from mindpixel.mist import leaderboard
+from mindpixel.mist.actions import drawing
 from tests.support import make
 from tests.support.pages import cast, field, shown_question
 
@@ -30,16 +32,29 @@ def test_votes_against_sealed_answers_do_not_change_the_order_of_dealing():
 
 
 @pytest.mark.parametrize(
-    ("others", "status"), [([YES] * 9, "settled"), ([NO] * 9, "settled"), ([YES, NO] * 4 + [NO], "contested")]
+    ("others", "status"),
+    [
+        ([YES] * 19, "settled"),
+        ([NO] * 19, "settled"),
+        ([UNSURE] * 3 + [NO] * 16, "settled"),
+        ([NO, YES] * 9 + [NO], "contested"),
+    ],
 )
-def test_a_sealed_question_is_dealt_for_ten_votes_whether_or_not_they_agree(others, status):
+def test_a_sealed_question_is_dealt_and_counted_alike_whether_or_not_its_votes_agree(others, status):
     make.imported({"Is it secret?": None}, sealed=True)
-    question, wanted = Question.objects.get(), []
+    question, observed = Question.objects.get(), []
     for answer in [YES, *others]:
-        wanted.append((question.queue, question.needed))
+        observed.append((question.queue, question.needed, leaderboard.missing_questions()))
         make.votes(question, [answer])
-    assert wanted == [(2, needed) for needed in range(10, 0, -1)]
+    assert observed == [(2 if n < 10 else 4, 20 - n, 200 if n < 5 else 199) for n in range(20)]
     assert (question.status, question.queue) == (status, None)
+
+
+@pytest.mark.parametrize("no", [29, 30])
+def test_a_refused_draw_does_not_count_the_rarer_answer(no):
+    make.pool(70 - no, no, sealed=True)
+    with pytest.raises(Conflict, match="at most 50"):
+        drawing.draw_battery(person=make.account(), pool="sealed", size=1000)
 
 
 def test_a_voter_never_learns_a_sealed_questions_place_in_its_file(client):

@@ -64,6 +64,24 @@ def test_a_full_or_damaged_cookie_is_saved_as_far_as_it_makes_sense(client, key,
     assert not client.cookies["mindpixel_shown"].value
 
 
+def test_staff_are_not_dealt_a_sealed_question_whose_answer_they_read(client):
+    make.imported({KETTLE: True}, sealed=True)
+    client.force_login(make.account(operator=True))
+    assert "Yes, provisionally" in words(client.get(f"/questions/{Question.objects.get().pk}/"))
+    assert "Nothing is waiting" in words(client.get("/vote/"))
+
+
+def test_signing_in_does_not_forget_what_the_guest_met(client, key):
+    make.account("ada")
+    cast(client)
+    client.post("/contribute/", {"text": "Do cows moo?", "answer": "yes"})
+    client.get("/questions/")
+    client.post("/account/sign-in/", {"username": "ada", "password": make.PASSWORD})
+    page = words(client.get("/vote/"))
+    assert "ada" in page
+    assert "Nothing is waiting" in page
+
+
 def test_the_next_person_starts_with_nothing_seen(client, key):
     client.get("/questions/")
     assert shown_question(client.post("/vote/next-person/", follow=True)) in key
@@ -105,3 +123,13 @@ def test_only_a_closed_book_test_is_in_the_line_for_people(client, key, before, 
     during(client)
     finish(client, page, key)
     assert queries.people().n == closed_book
+
+
+def test_a_mostly_skipped_test_is_left_out_and_equal_scores_still_have_an_interval(client, key):
+    page = start(client)
+    for position in range(20):
+        page = send(client, page, "skip" if position < 11 else "yes")
+    assert "This test of yours is left out" in words(page)
+    for _ in range(5):
+        make.result(size=20, person=make.guest(), by_hand=True)
+    assert "100% on their first test (95% interval 96% to 100%, N = 5)" in words(client.get("/statistics/"))

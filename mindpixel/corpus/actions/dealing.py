@@ -13,6 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from mindpixel.core import settling
 from mindpixel.core.errors import Conflict
 from mindpixel.core.text import DEFAULT_LANGUAGE
+from mindpixel.corpus.bulk import chunks
 from mindpixel.corpus.models import Pool, Question, Queue, Seen, Voter
 from mindpixel.people import sql
 from mindpixel.people.guests import keep
@@ -107,6 +108,19 @@ def mark_seen(*, person: Person, question_ids: Iterable[int], answer_shown: bool
         Seen.objects.bulk_create(rows, ignore_conflicts=True)
 
 
+def copy_seen(*, guest: Person, account: Person) -> None:
+    """Keep out of an account's deals the questions that its owner met as a guest, before signing in."""
+    if not (guest.pk and guest.guest_key) or guest == account:
+        return
+    met = (
+        Seen.objects.filter(person=guest).values_list("question_id", flat=True),
+        guest.votes.values_list("question_id", flat=True),
+        guest.questions.values_list("pk", flat=True),
+    )
+    for question_ids in chunks(set().union(*met)):
+        mark_seen(person=account, question_ids=question_ids)
+
+
 def check_is_due(person: Person, voter: Voter) -> bool:
     """Return whether the person's next vote on a public site checks their care, if it is on an anchor.
 
@@ -126,9 +140,9 @@ def votable(person: Person, question_id: int) -> Question | None:
     )
 
 
-def has_anchors(language: str) -> bool:
-    statement = "SELECT 1 FROM corpus_question WHERE language = %s AND anchor_answer IS NOT NULL LIMIT 1"
-    return bool(sql.rows(statement, [language]))
+def has_anchors_left(person: Person, language: str) -> bool:
+    """Return whether the person can still be dealt a check in this language."""
+    return any(_first(_ANCHOR, person, language=language, answer=side, start="") for side in (True, False))
 
 
 def _first(statement: str, person: Person, **values: object) -> Question | None:

@@ -39,7 +39,9 @@ def cast_vote(*, person: Person, ticket: str, answer: int, address: str = "") ->
         return reply
     if earlier := Vote.objects.filter(person=person, question_id=question_id).first():
         return reply_to(earlier)
-    raise Conflict("That question was taken down, or you have met it since, so the vote was not recorded.")
+    raise Conflict(
+        "That question was taken down, or you have met it elsewhere, so the vote was not recorded."
+    )
 
 
 @transaction.atomic

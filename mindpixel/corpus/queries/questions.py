@@ -1,6 +1,7 @@
 """Who may see which questions."""
 
-from django.db.models import QuerySet
+from django.conf import settings
+from django.db.models import F, Q, QuerySet
 
 from mindpixel.core.errors import NotFound
 from mindpixel.corpus.models import Pool, Question, Status
@@ -17,6 +18,19 @@ def public() -> QuerySet[Question]:
 def keyed() -> QuerySet[Question]:
     """What a battery may hold."""
     return Question.objects.filter(answer__isnull=False, wordless=False, unseal_at=None)
+
+
+def usable_sealed(language: str) -> QuerySet[Question]:
+    """Return the sealed questions that have an imported answer or a quorum of votes, for public counts.
+
+    Counting those that have settled instead would tell a voter whether the others agreed with them.
+    """
+    return (
+        Question.objects.filter(pool=Pool.SEALED, language=language, unseal_at=None, imported_contested=False)
+        .exclude(status__in=(Status.HELD, Status.REMOVED))
+        .alias(total=F("yes") + F("no") + F("unsure"))
+        .filter(Q(imported_answer__isnull=False) | Q(total__gte=settings.QUORUM))
+    )
 
 
 def visible_to(person: Person) -> QuerySet[Question]:

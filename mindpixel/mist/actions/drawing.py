@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from mindpixel.core import batteries
-from mindpixel.core.batteries import Mindpixel
+from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel
 from mindpixel.core.errors import Conflict, Forbidden, Refusal, TooMany, Unauthenticated
 from mindpixel.core.text import clean_language, clean_topic
 from mindpixel.corpus.models import Pool
@@ -20,7 +20,6 @@ from mindpixel.people import sql
 from mindpixel.people.guests import keep
 from mindpixel.people.models import Person
 
-MIN_SEALED_SIZE = 50
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
 QUOTA_PERIOD = timedelta(days=1)
 

@@ -19,7 +19,6 @@ from mindpixel.people import sql
 from mindpixel.people.models import Person
 
 Answer = str | bool | None
-MIN_SIZE_FOR_PEOPLE = 20
 
 
 def grade(
@@ -81,14 +80,16 @@ def _key_was_revoked(battery: Battery) -> bool:
     return machine.key_hash is None or machine.key_hash != battery.key_hash
 
 
-def _belongs_in_peoples_line(battery: Battery, person: Person) -> bool:
-    """Return whether this is the person's first test, is long enough, and was taken without the key.
+def _belongs_in_peoples_line(result: Result, person: Person) -> bool:
+    """Return whether this is the person's first test, is long enough, and was answered without the key.
 
     A repeat of another result never is, because it is reached through a page that shows the key.
     """
+    battery = result.battery
     return (
         battery.by_hand
-        and battery.size >= MIN_SIZE_FOR_PEOPLE
+        and battery.size >= queries.MIN_SIZE_FOR_PEOPLE
+        and 2 * result.unanswered <= battery.size
         and not (battery.same_as_id or battery.retrial_of_id)
         and not Result.objects.filter(battery__person=person, battery__by_hand=True).exists()
         and not knows_any_answer(person, queries.question_ids(battery))
@@ -150,7 +151,7 @@ def _create(battery: Battery, readings: str, run: dict[str, Any] | None) -> Resu
         )
         result.consistency = same / battery.size
     if battery.person and not battery.machine_id:
-        result.first = _belongs_in_peoples_line(battery, battery.person)
+        result.first = _belongs_in_peoples_line(result, battery.person)
         mark_seen(
             person=battery.person, question_ids=queries.question_ids(battery), answer_shown=not battery.sealed
         )

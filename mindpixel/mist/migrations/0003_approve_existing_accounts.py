@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.db import migrations
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import F, OuterRef, Q, Subquery, TextField, Value
+from django.db.models.functions import Length, Replace
 from django.utils import timezone
 
 
@@ -21,7 +22,9 @@ def record_keys(apps: Any, schema_editor: Any) -> None:
 
 def leave_out_short_and_repeated_tests(apps: Any, schema_editor: Any) -> None:
     unfit = Q(size__lt=20) | Q(battery__same_as__isnull=False) | Q(battery__retrial_of__isnull=False)
-    apps.get_model("mist", "Result").objects.filter(unfit, first=True).update(first=False)
+    skipped = F("size") - Length(Replace("readings", Value("-"), output_field=TextField()))
+    results = apps.get_model("mist", "Result").objects.alias(twice_skipped=2 * skipped)
+    results.filter(unfit | Q(twice_skipped__gt=F("size")), first=True).update(first=False)
 
 
 class Migration(migrations.Migration):

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import Refusal
+from mindpixel.corpus.actions.dealing import copy_seen
 from mindpixel.people import actions, limits
 from mindpixel.people.models import Person
 from mindpixel.people.requests import site_address
@@ -56,6 +57,7 @@ class SignIn(LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         limits.forgive_password(self.request, form.cleaned_data["username"])
+        copy_seen(guest=visitor(self.request), account=form.get_user())
         return super().form_valid(form)
 
 
@@ -114,6 +116,7 @@ def delete(request: HttpRequest) -> HttpResponse:
 
 
 def _show_code(request: HttpRequest, account: Person, code: str) -> HttpResponse:
+    copy_seen(guest=visitor(request), account=account)
     auth.login(request, account)
     visit(request).known = account
     return render(request, "accounts/code.html", {"code": code})

@@ -31,7 +31,8 @@ class MachineForm(Form):
 @require_safe
 def leaderboard(request: HttpRequest) -> HttpResponse:
     context = {
-        **{pool: board.standings(pool)[:MAX_SHOWN] for pool in Pool.values},
+        # A version that has only drawn has nothing to show, and anyone can make hundreds of those.
+        **{pool: [row for row in board.standings(pool) if row.items][:MAX_SHOWN] for pool in Pool.values},
         "missing": board.missing_questions(),
         "people": queries.people(),
     }

@@ -108,7 +108,7 @@ def ballot_context(request: HttpRequest, reply: voting.Reply | None = None) -> d
         "language": language,
         "reasons": Flag.Reason.choices,
     }
-    context["has_anchors"] = partial(dealing.has_anchors, language)
+    context["has_anchors"] = partial(dealing.has_anchors_left, person, language)
     if reply and not reply.vote.withdrawn and deal and cast % ROUND == 0:
         return {
             **context,
