@@ -1,6 +1,6 @@
 """Fill a site with machines, batteries and results."""
 
-from tests.upgrade.recording.corpus import WORDS, shown_secret
+from tests.upgrade.recording.corpus import WORDS, person_id, shown_secret, sign_up
 from tests.upgrade.sites import Visitor
 
 REPLIES = ("yes", "**No.**", True, False, None, "I cannot say")
@@ -71,6 +71,18 @@ def answer_whole_sealed_pool(site, machine):
     battery = machine.api("batteries", {"pool": "sealed", "size": size})
     answer_battery(machine, battery, answer_key(site) | {"Is 1 below 115?": "no"})
     return battery
+
+
+def add_approvals(site, *, operator, accounts):
+    """Approve the accounts for the sealed pool, and leave a newcomer waiting after one trial battery."""
+    if "mist_approval" not in site.table_names():
+        return  # The first release had no approvals.
+    sign_up(newcomer := Visitor(site), "newcomer")
+    answer_battery(newcomer, newcomer.api("batteries", {"pool": "sealed"}))
+    for account in (newcomer, *accounts):
+        account.post("/machines/approval/", note="For a made-up study.")
+    for account in accounts:
+        operator.post("/moderate/accounts/", action="approve", person_id=person_id(site, account))
 
 
 def add_interrupted_run(site, key):

@@ -99,6 +99,8 @@ def _fill_private_site(site, people, notes):
 
 
 def _fill_public_site(site, people, notes):
+    corpus.sign_up(rival := Visitor(site), "rival")
+    batteries.add_approvals(site, operator=people["operator"], accounts=[people["member"], rival])
     voters = corpus.add_public_votes(site)
     corpus.add_sealed_contributions(site, voters, "newt")
     machine = Visitor(site, key=notes["live_key"])
@@ -106,7 +108,6 @@ def _fill_public_site(site, people, notes):
     batteries.answer_battery(machine, machine.api(f"batteries/{battery['id']}/retrials", {}))
     batteries.answer_whole_sealed_pool(site, machine)
 
-    corpus.sign_up(rival := Visitor(site), "rival")
     notes["revoked_key"] = batteries.register_machine(rival, "revoked")
     revoked = Visitor(site, key=notes["revoked_key"])
     corpus.add_sealed_contributions(site, voters, "vole")
