@@ -64,8 +64,9 @@ def test_every_row_and_column_survives(upgraded):
         if table in changes.DERIVED_TABLES:
             continue
         assert table in upgraded.rows_after, f"If {table} was renamed, say so in changes.py."
-        key = next(name for name in ("id", "person_id", "session_key", "key", "name") if name in rows[0])
+        key = "id" if "id" in rows[0] else next(iter(rows[0]))
         before, after = ({row[key]: row for row in each} for each in (rows, upgraded.rows_after[table]))
+        assert len(before) == len(rows), f"{key} is not the primary key of {table}."
         derived = changes.DERIVED_COLUMNS.get(table, ())
         assert not list(differences(before, after, ignore=derived, path=table))[:10]
 
