@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.request import Request
 
-from mindpixel.mist.actions import machines
+from mindpixel.mist.queries import machines as machines_queries
 
 
 class KeyOrSession(SessionAuthentication):
@@ -12,7 +12,7 @@ class KeyOrSession(SessionAuthentication):
     def authenticate(self, request: Request) -> Any:
         if header := request.headers.get("Authorization"):
             scheme, _, key = header.partition(" ")
-            machine = machines.authenticate(key.strip() if scheme.lower() == "bearer" else "")
+            machine = machines_queries.get_machine_by_key(key.strip() if scheme.lower() == "bearer" else "")
             return machine.owner, machine
         return super().authenticate(request)
 

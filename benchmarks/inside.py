@@ -13,15 +13,21 @@ def settle() -> float:
     """The worker's seconds for one vote, as a multiple of one primary-key query."""
     from mindpixel.corpus.actions import dealing, settling, voting
     from mindpixel.corpus.models import Question
-    from mindpixel.people import guests
+    from mindpixel.people.actions import guests
+    from mindpixel.people.queries import guests as guests_queries
+    from mindpixel.people.rules import tokens
 
-    settling.settle_owed(seconds=600)
-    person, settled, fetched = guests.keep(guests.guest(guests.new_token())), [], []
+    settling.recount_pending(seconds=600)
+    person, settled, fetched = (
+        guests.get_or_create_guest(guests_queries.get_guest(tokens.new_token())),
+        [],
+        [],
+    )
     for _ in range(100):
-        deal = dealing.deal(person=person)
+        deal = dealing.deal_question(person=person)
         voting.cast_vote(person=person, ticket=deal.ticket, answer=2)
         started = time.perf_counter()
-        assert settling.settle_owed() == 1
+        assert settling.recount_pending() == 1
         middle = time.perf_counter()
         Question.objects.get(pk=deal.question.pk)
         settled.append(middle - started)

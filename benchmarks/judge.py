@@ -12,10 +12,11 @@ from tempfile import TemporaryDirectory
 
 from tables import heading, row
 
-from mindpixel.language import building, lexicon, lsa, training
-from mindpixel.language.analysis import Analysis, analyse
-from mindpixel.language.conversations import Conversation
-from mindpixel.language.transcripts import read_conversations
+from mindpixel.judge import lsa, training
+from mindpixel.judge.analysis import Analysis, analyse
+from mindpixel.judge.conversations import Conversation
+from mindpixel.judge.transcripts import read_conversations
+from mindpixel.lexicon import building, storage
 
 Collections = Mapping[str, Sequence[Conversation]]
 
@@ -35,7 +36,7 @@ def main() -> None:
         parser.error(f"there are no conversations in {options.data}")
     with TemporaryDirectory() as folder:
         if not options.home:
-            lexicon.save(building.build([options.data / "text" / "simplewiki.jsonl.gz"]), Path(folder))
+            storage.save(building.build([options.data / "text" / "simplewiki.jsonl.gz"]), Path(folder))
         space = lsa.load(options.home or Path(folder))
     measure_lsa(collections, space)
     cross_validate(collections, space)

@@ -18,8 +18,9 @@ from tempfile import TemporaryDirectory
 
 import mindpixel
 from mindpixel.core.scoring import wilson
-from mindpixel.language import lsa, pmi
-from mindpixel.language.lexicon import FILE_NAME, Lexicon, load
+from mindpixel.judge import lsa
+from mindpixel.lexicon import pmi
+from mindpixel.lexicon.storage import FILE_NAME, Lexicon, load
 
 STARTER = Path(mindpixel.__file__).parent / "corpus" / "starter-1.csv"
 

@@ -66,23 +66,23 @@ class World:
         return str(self.dice.getrandbits(128))
 
     def contribute(self) -> int:
-        from mindpixel.corpus.actions.contributing import contribute
-        from mindpixel.people.guests import guest
+        from mindpixel.corpus.actions.contributing import contribute_question
+        from mindpixel.people.queries.guests import get_guest
 
         truth = self.dice.random() < 0.5
         text = f"Simulated question {next(self.numbers)}?"
-        question = contribute(person=guest(self.token()), text=text, answer=truth)
+        question = contribute_question(person=get_guest(self.token()), text=text, answer=truth)
         self.truth[question.pk] = truth
         return question.pk
 
     def visit(self, behaviour: Behaviour, votes: int, language: str = "en") -> Iterator[bool]:
         """A new guest on an address of their own. Yields with a question on their screen."""
         from mindpixel.corpus.actions import dealing, settling, voting
-        from mindpixel.people.guests import guest
+        from mindpixel.people.queries.guests import get_guest
 
-        person, address = guest(self.token()), f"2001:db8:{next(self.numbers):x}::1"
+        person, address = get_guest(self.token()), f"2001:db8:{next(self.numbers):x}::1"
         for _ in range(votes):
-            deal = dealing.deal(person=person, language=language)
+            deal = dealing.deal_question(person=person, language=language)
             if deal is None:
                 return
             yield True
@@ -90,7 +90,7 @@ class World:
             person = voting.cast_vote(
                 person=person, ticket=deal.ticket, answer=answer, address=address
             ).vote.person
-            settling.settle_owed()
+            settling.recount_pending()
 
 
 def under_attack(attack: Behaviour, *, questions: int, honest_visit: int, seed: int) -> Outcome:
@@ -133,13 +133,13 @@ def only_noise(*, guests: int, votes: int, seed: int, pass_checks: bool = False)
     from mindpixel.corpus.actions import dealing, settling, voting
     from mindpixel.corpus.models import Question, Vote, Voter
     from mindpixel.corpus.queries import statistics
-    from mindpixel.people.guests import guest
+    from mindpixel.people.queries.guests import get_guest
 
     world = World(seed)
     for number in range(guests):
-        person, voter = guest(world.token()), Voter()
+        person, voter = get_guest(world.token()), Voter()
         for _ in range(votes):
-            deal = dealing.deal(person=person)
+            deal = dealing.deal_question(person=person)
             lucky = pass_checks and dealing.check_is_due(person, voter)
             answer = world.truth[deal.question.pk] if lucky else world.dice.random() < 0.5
             address = f"2001:db8:{number:x}::1"
@@ -147,10 +147,10 @@ def only_noise(*, guests: int, votes: int, seed: int, pass_checks: bool = False)
                 person=person, ticket=deal.ticket, answer=int(answer), address=address
             ).vote.person
             voter = person.voter
-        settling.settle_owed()
+        settling.recount_pending()
     counted, settled = Vote.objects.filter(counted=True), Question.objects.filter(status="settled")
     matching = Q(answer=1, question__imported_answer=True) | Q(answer=0, question__imported_answer=False)
-    kappa = statistics.compute()["agreement"]["fleiss_kappa"]
+    kappa = statistics.compute_statistics()["agreement"]["fleiss_kappa"]
     return Noise(
         counted=counted.count(),
         matching=counted.filter(matching).count(),

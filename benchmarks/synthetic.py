@@ -50,10 +50,10 @@ def build(size: int) -> None:
     from django.db import connection, transaction
     from django.utils import timezone
 
-    from mindpixel.corpus import standing
-    from mindpixel.corpus.actions import records, refitting
-    from mindpixel.corpus.bulk import chunks, insert_new, insert_rows
+    from mindpixel.corpus.actions import check_records, refitting
     from mindpixel.corpus.models import Question, Vote
+    from mindpixel.corpus.rules import status
+    from mindpixel.db.bulk import chunks, insert_instances, insert_rows
     from mindpixel.people.models import Person
     from mindpixel.upkeep.recompute import recompute
 
@@ -73,13 +73,13 @@ def build(size: int) -> None:
 
     def questions() -> Iterator[Question]:
         for at, text in enumerate(texts(size, seed=0)):
-            row = standing.new_question(text, topic=f"topic-{at % 14}", probability=float(probability[at]))
+            row = status.build_question(text, topic=f"topic-{at % 14}", probability=float(probability[at]))
             row.created_at = start + timedelta(days=365 * at // size)
             row.pool = "sealed" if at % 10 == 0 else "practice"
-            vars(row).update(standing.recount(row, answer[starts[at] : starts[at + 1]].tolist()))
+            vars(row).update(status.derive_from_votes(row, answer[starts[at] : starts[at + 1]].tolist()))
             yield row
         for at, marked in enumerate(CHECKS * ANCHORS_PER_CHECK):
-            yield standing.new_question(f"Is this anchor {at}?", marked_answer=marked, moderation="approved")
+            yield status.build_question(f"Is this anchor {at}?", marked_answer=marked, moderation="approved")
 
     def votes() -> Iterator[tuple[object, ...]]:
         for at in range(0, len(question), 100_000):
@@ -95,13 +95,13 @@ def build(size: int) -> None:
         if connection.vendor == "postgresql":
             # The rows are right by construction, and checking their foreign keys would take most of the time.
             cursor.execute("SET LOCAL session_replication_role = replica")
-        insert_new(Person, (Person() for _ in range(n_voters)))
-        insert_new(Question, questions())
+        insert_instances(Person, (Person() for _ in range(n_voters)))
+        insert_instances(Question, questions())
         columns = "question_id person_id answer trust expected address withdrawn created_at counted"
         insert_rows(Vote, columns.split(), votes())
     vacuum()
     for people in chunks(range(1, n_voters + 1)):
-        records.rebuild_records_of(people)
+        check_records.rebuild_check_records(people)
     recompute()
     vacuum()
 

@@ -85,7 +85,7 @@ MIDDLEWARE = [
 
 database: dict[str, Any]
 if database_url := read.url("DATABASE_URL", "postgres", "postgresql"):
-    database = environ.Env.db_url_config(database_url, engine="mindpixel.postgresql")
+    database = environ.Env.db_url_config(database_url, engine="mindpixel.db.postgresql")
     if not 0 < len(database.get("NAME", "")) < 64:
         read.reject(
             "DATABASE_URL must be a URL that ends with the database's name, of at most 63 characters.",

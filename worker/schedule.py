@@ -2,17 +2,17 @@
 
 from collections.abc import Callable
 
-from mindpixel.corpus.actions import refitting, settling
-from mindpixel.corpus.queries import statistics
+from mindpixel.corpus.actions import caching, refitting, settling
+from mindpixel.db import locks
 from mindpixel.mist.actions.baselines import run_baselines
 from mindpixel.rooms.actions import replying
-from mindpixel.upkeep import locks, snapshots
+from mindpixel.upkeep import snapshots
 from mindpixel.upkeep.sweeping import sweep
 from mindpixel.upkeep.unsealing import unseal
 
 
 def settle() -> None:
-    settling.settle_owed()
+    settling.recount_pending()
 
 
 def reply_in_games() -> None:
@@ -21,9 +21,9 @@ def reply_in_games() -> None:
 
 def rebuild_figures() -> None:
     """One worker at a time, so that slow figures never take every worker away from settling."""
-    with locks.exclusively(locks.REBUILDING, wait=False) as held:
+    with locks.site_lock(locks.REBUILDING, wait=False) as held:
         if held:
-            for figure in (statistics.FIGURE, refitting.FIGURE, snapshots.FIGURE):
+            for figure in (caching.CACHED_STATISTICS, refitting.CACHED_CONSENSUS, snapshots.CACHED_SNAPSHOT):
                 figure.rebuild_if_stale()
 
 

@@ -4,7 +4,7 @@ from rest_framework import serializers
 
 from mindpixel.corpus.models import Question, Status
 from mindpixel.corpus.queries.search import PROVISIONAL
-from mindpixel.mist.documents import WORDS, YesOrNo
+from mindpixel.mist.queries.documents import WORDS, YesOrNo
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True}
 

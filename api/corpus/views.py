@@ -9,8 +9,8 @@ from api.corpus import serializers
 from api.schema import replies
 from mindpixel.corpus.queries import questions as corpus
 from mindpixel.corpus.queries import search, statistics
-from mindpixel.mist.queries import people
-from mindpixel.people.requests import site_address
+from mindpixel.mist.queries.people_scores import get_people_scores
+from mindpixel.people.rules.addresses import site_url
 
 
 @extend_schema(
@@ -21,8 +21,8 @@ from mindpixel.people.requests import site_address
 @api_view(["GET"])
 def questions(request: Request) -> Response:
     """Public questions, newest first."""
-    found, before = search.search(**parsing.query(request, serializers.QuestionFilterSerializer))
-    here = site_address(request) + request.get_full_path()
+    found, before = search.search_questions(**parsing.query(request, serializers.QuestionFilterSerializer))
+    here = site_url(request) + request.get_full_path()
     page = {"results": found, "next": replace_query_param(here, "before", before) if before else None}
     return Response(serializers.QuestionListSerializer(page).data)
 
@@ -31,18 +31,20 @@ def questions(request: Request) -> Response:
 @api_view(["GET"])
 def question(request: Request, id: int) -> Response:
     """One public question."""
-    return Response(serializers.QuestionSerializer(corpus.find(corpus.public(), id)).data)
+    return Response(serializers.QuestionSerializer(corpus.get_question(corpus.public_questions(), id)).data)
 
 
 @extend_schema(operation_id="list_topics", responses=replies(200, serializers.TopicListSerializer))
 @api_view(["GET"])
 def topics(request: Request) -> Response:
     """The topics of public questions, largest first."""
-    return Response({"results": statistics.current()["topics"], "next": None})
+    return Response({"results": statistics.get_statistics()["topics"], "next": None})
 
 
 @extend_schema(operation_id="get_stats", responses=replies(200, serializers.StatsSerializer))
 @api_view(["GET"])
 def stats(request: Request) -> Response:
     """Counts, agreement between voters, and how people score."""
-    return Response(serializers.StatsSerializer({**statistics.current(), "people": people()}).data)
+    return Response(
+        serializers.StatsSerializer({**statistics.get_statistics(), "people": get_people_scores()}).data
+    )

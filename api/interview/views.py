@@ -11,11 +11,12 @@ from api.authentication import taker
 from api.mist.requests import OPTIONAL, RunSerializer
 from api.schema import replies, typed
 from mindpixel.core.text import MAX_ANSWER_LENGTH
-from mindpixel.interview import documents, queries
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Form, Interview
-from mindpixel.people import limits
-from mindpixel.people.requests import site_address
+from mindpixel.interview.queries import documents
+from mindpixel.interview.queries import interviews as interviews_queries
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.rules.addresses import site_url
 
 INTERVIEW = typed(documents.InterviewDocument)
 
@@ -55,8 +56,8 @@ class AnswerRequestSerializer(serializers.Serializer):
 def interviews(request: Request) -> Response:
     """Start an interview, and get its first prompt."""
     fields = parsing.body(request, InterviewRequestSerializer)
-    limits.spend(request, limits.INTERVIEWS, request.auth or request.user)
-    return _document(request, taking.start(**taker(request), **fields), status=201)
+    rate_limits.spend(request, rate_limits.INTERVIEWS, request.auth or request.user)
+    return _document(request, taking.start_interview(**taker(request), **fields), status=201)
 
 
 @extend_schema(methods=["GET"], operation_id="get_interview", responses=replies(200, INTERVIEW, 429))
@@ -64,12 +65,12 @@ def interviews(request: Request) -> Response:
 @api_view(["GET", "DELETE"])
 def interview(request: Request, id: str) -> Response:
     """The answers so far and the next prompt, or the profile once it is finished. DELETE erases it."""
-    found = queries.by_key(id)
+    found = interviews_queries.get_interview_by_key(id)
     if request.method == "DELETE":
-        taking.delete(interview=found)
+        taking.delete_interview(interview=found)
         return Response(status=204)
-    with limits.metered(request, request.auth or request.user):
-        taking.resume(found)
+    with rate_limits.metered(request, request.auth or request.user):
+        taking.resume_interview(found)
         return _document(request, found)
 
 
@@ -81,11 +82,14 @@ def interview(request: Request, id: str) -> Response:
 @api_view(["POST"])
 def answers(request: Request, id: str) -> Response:
     """Answer the current prompt, and get the next. Later prompts depend on earlier answers."""
-    found, fields = queries.by_key(id), parsing.body(request, AnswerRequestSerializer)
-    with limits.metered(request, request.auth or request.user):
-        taking.answer(interview=found, position=fields["position"], text=fields.get("answer"))
+    found, fields = (
+        interviews_queries.get_interview_by_key(id),
+        parsing.body(request, AnswerRequestSerializer),
+    )
+    with rate_limits.metered(request, request.auth or request.user):
+        taking.answer_prompt(interview=found, position=fields["position"], text=fields.get("answer"))
         return _document(request, found)
 
 
 def _document(request: Request, found: Interview, status: int = 200) -> Response:
-    return Response(documents.interview_document(found, site=site_address(request)), status=status)
+    return Response(documents.interview_document(found, site=site_url(request)), status=status)

@@ -10,11 +10,11 @@ from api import parsing
 from api.corpus.serializers import PeopleSerializer
 from api.schema import replies
 from mindpixel.corpus.models import Pool
-from mindpixel.mist import leaderboard as board
-from mindpixel.mist import queries
-from mindpixel.mist.documents import MachineDocument, machine_document
 from mindpixel.mist.models import Release
-from mindpixel.mist.releases import every
+from mindpixel.mist.queries import leaderboard as board
+from mindpixel.mist.queries import people_scores
+from mindpixel.mist.queries.documents import MachineDocument, machine_document
+from mindpixel.mist.queries.releases import list_releases
 
 
 class BoardFilterSerializer(serializers.Serializer):
@@ -39,7 +39,7 @@ class StandingSerializer(serializers.Serializer):
     completion = serializers.FloatField(allow_null=True)
     result_id = serializers.CharField(allow_null=True, help_text="Its latest result.")
 
-    def get_machine(self, standing: board.Standing) -> MachineDocument:
+    def get_machine(self, standing: board.LeaderboardRow) -> MachineDocument:
         return machine_document(standing.machine)
 
 
@@ -72,10 +72,10 @@ def leaderboard(request: Request) -> Response:
     asked = parsing.query(request, BoardFilterSerializer)
     pools = [asked["pool"]] if asked else [Pool.SEALED, Pool.PRACTICE]
     page = {
-        "results": [row for pool in pools for row in board.standings(pool)],
+        "results": [row for pool in pools for row in board.list_rows(pool)],
         "next": None,
         "missing_questions": board.missing_questions(),
-        "people": queries.people(),
+        "people": people_scores.get_people_scores(),
     }
     return Response(LeaderboardSerializer(page).data)
 
@@ -84,4 +84,4 @@ def leaderboard(request: Request) -> Response:
 @api_view(["GET"])
 def releases(request: Request) -> Response:
     """The frozen pools that a battery can name."""
-    return Response(ReleaseListSerializer({"results": every(), "next": None}).data)
+    return Response(ReleaseListSerializer({"results": list_releases(), "next": None}).data)

@@ -10,10 +10,11 @@ from api import parsing
 from api.authentication import taker
 from api.mist.requests import AnswersRequestSerializer, BatteryRequestSerializer
 from api.schema import replies, typed
-from mindpixel.mist import documents, queries
 from mindpixel.mist.actions import drawing, grading
-from mindpixel.people import limits
-from mindpixel.people.requests import site_address
+from mindpixel.mist.queries import batteries as batteries_queries
+from mindpixel.mist.queries import documents, results
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.rules.addresses import site_url
 
 BATTERY, RESULT = typed(documents.BatteryDocument), typed(documents.ResultDocument)
 
@@ -34,8 +35,8 @@ class ComparisonDocument(TypedDict):
 def batteries(request: Request) -> Response:
     """Draw a battery: half yes and half no, in random order."""
     fields = parsing.body(request, BatteryRequestSerializer)
-    size = queries.result(fields["same_as"]).size if "same_as" in fields else fields.get("size")
-    limits.spend_draw(request, request.auth or request.user, size)
+    size = results.get_result(fields["same_as"]).size if "same_as" in fields else fields.get("size")
+    rate_limits.spend_draw(request, request.auth or request.user, size)
     battery = drawing.draw_battery(**taker(request), **fields)
     return Response(documents.battery_document(battery), status=201)
 
@@ -44,7 +45,7 @@ def batteries(request: Request) -> Response:
 @api_view(["GET"])
 def battery(request: Request, id: str) -> Response:
     """The same battery again, to resume; with its result once it is graded."""
-    return Response(documents.resumed_document(queries.battery(id), site=site_address(request)))
+    return Response(documents.resumed_document(batteries_queries.get_battery(id), site=site_url(request)))
 
 
 @extend_schema(
@@ -62,11 +63,11 @@ def battery(request: Request, id: str) -> Response:
 @api_view(["POST"])
 def answers(request: Request, id: str) -> Response:
     """Answer every item and get the result. A battery is graded once."""
-    limits.spend(request, limits.GRADINGS, request.auth or request.user)
-    battery, fields = queries.battery(id), parsing.body(request, AnswersRequestSerializer)
-    with limits.metered(request, request.auth or request.user):
-        result = grading.grade(battery=battery, machine=taker(request)["machine"], **fields)
-    return Response(documents.result_document(result, site=site_address(request)))
+    rate_limits.spend(request, rate_limits.GRADINGS, request.auth or request.user)
+    battery, fields = batteries_queries.get_battery(id), parsing.body(request, AnswersRequestSerializer)
+    with rate_limits.metered(request, request.auth or request.user):
+        result = grading.grade_battery(battery=battery, machine=taker(request)["machine"], **fields)
+    return Response(documents.result_document(result, site=site_url(request)))
 
 
 @extend_schema(
@@ -76,8 +77,8 @@ def answers(request: Request, id: str) -> Response:
 def retrials(request: Request, id: str) -> Response:
     """The items of a graded battery in a new order."""
     parsing.body(request, Serializer)
-    graded = queries.battery(id)
-    limits.spend_draw(request, request.auth or request.user, graded.size)
+    graded = batteries_queries.get_battery(id)
+    rate_limits.spend_draw(request, request.auth or request.user, graded.size)
     return Response(documents.battery_document(drawing.draw_retrial(battery=graded)), status=201)
 
 
@@ -85,12 +86,12 @@ def retrials(request: Request, id: str) -> Response:
 @api_view(["GET"])
 def result(request: Request, id: str) -> Response:
     """A result, which never changes."""
-    return Response(documents.result_document(queries.result(id), site=site_address(request)))
+    return Response(documents.result_document(results.get_result(id), site=site_url(request)))
 
 
 @extend_schema(operation_id="compare_results", responses=replies(200, typed(ComparisonDocument), 404))
 @api_view(["GET"])
 def comparison(request: Request, id: str, other_id: str) -> Response:
     """McNemar's exact test between two practice results on the same items."""
-    found = queries.compare(queries.result(id), queries.result(other_id))
+    found = results.compare_results(results.get_result(id), results.get_result(other_id))
     return Response({name: getattr(found, name) for name in ComparisonDocument.__annotations__})

@@ -21,12 +21,12 @@ def account(options: argparse.Namespace) -> None:
     """
     open_site()
     from mindpixel.mist.actions.approving import approve_from_terminal
-    from mindpixel.people.actions import set_account
-    from mindpixel.people.models import Person, fold_name
+    from mindpixel.people.actions.accounts import set_account
+    from mindpixel.people.models import Person, normalize_username
 
     chosen = _ask_password()
     password = chosen or secrets.token_urlsafe(12)
-    is_new = not Person.objects.filter(username=fold_name(options.name)).exists()
+    is_new = not Person.objects.filter(username=normalize_username(options.name)).exists()
     person, code = set_account(name=options.name, password=password, operator=options.operator)
     if is_new:
         approve_from_terminal(person)

@@ -17,8 +17,8 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemaini
 from rich.progress import Progress as Bar
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.files.replacing import replacing
-from mindpixel.core.files.rows import Progress, Rejected
+from mindpixel.files.replacing import replacing
+from mindpixel.files.rows import Progress, Rejected
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -60,14 +60,15 @@ def open_site(*, migrate: bool = False) -> None:
     while a server is using it.
     """
     set_up_django()
-    from mindpixel.upkeep import locks, schema
+    from mindpixel.db import locks
+    from mindpixel.upkeep import schema
 
     # Processes that start together must not all migrate.
-    with locks.exclusively(locks.MIGRATING, wait=False) as held:
+    with locks.site_lock(locks.MIGRATING, wait=False) as held:
         if held:
             return schema.migrate(upgrade_postgresql=migrate)
     say("Waiting for another process that is checking, migrating or restoring the database.")
-    with locks.exclusively(locks.MIGRATING):
+    with locks.site_lock(locks.MIGRATING):
         schema.migrate(upgrade_postgresql=migrate)
 
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from mindpixel.cli.common import Commands, add_command, name_rejected, progress_bar, say
 from mindpixel.core.errors import BadFile
-from mindpixel.core.files.formulas import guard
-from mindpixel.core.files.rows import Rejected
-from mindpixel.core.files.votes import read_known, read_votes
+from mindpixel.files.formulas import guard
+from mindpixel.files.rows import Rejected
+from mindpixel.files.votes import read_known, read_votes
 
 if TYPE_CHECKING:
-    from mindpixel.core.crowd import Crowd
+    from mindpixel.files.vote_arrays import Crowd
 
 MAX_CATEGORIES = 100
 
@@ -80,7 +80,7 @@ def agreement(options: argparse.Namespace) -> None:
 
 
 def _read(path: Path, *, any_label: bool) -> "Crowd":
-    from mindpixel.core.crowd import gather
+    from mindpixel.files.vote_arrays import gather
 
     with progress_bar("Reading") as progress:
         crowd = gather(read_votes(path, any_label=any_label, progress=progress))

@@ -8,7 +8,7 @@ from typing import BinaryIO, cast
 
 from mindpixel.cli.common import Commands, add_command, open_site, say, whole_file
 from mindpixel.core.errors import Refusal
-from mindpixel.core.files.writing import FORMATS, write_table
+from mindpixel.files.writing import FORMATS, write_table
 
 
 def add_commands(commands: Commands) -> None:
@@ -32,14 +32,14 @@ def export(options: argparse.Namespace) -> None:
         raise Refusal("A spreadsheet cannot be shown in a terminal. Name a file with --output.")
     open_site()
     from mindpixel.corpus.actions import refitting
-    from mindpixel.corpus.actions.settling import settle_owed
-    from mindpixel.corpus.bulk import one_moment
+    from mindpixel.corpus.actions.settling import recount_pending
     from mindpixel.corpus.queries.exports import TABLES
+    from mindpixel.db.transactions import read_snapshot
 
-    settle_owed()
-    refitting.FIGURE.rebuild_if_stale()
+    recount_pending()
+    refitting.CACHED_CONSENSUS.rebuild_if_stale()
     columns, rows = TABLES[options.table]
-    with _destination(options.output) as stream, one_moment():
+    with _destination(options.output) as stream, read_snapshot():
         count = write_table(rows(public=options.public), columns=list(columns), format=format, stream=stream)
     say(f"Exported {count:,} {options.table}.")
 
@@ -49,7 +49,7 @@ def snapshot(options: argparse.Namespace) -> None:
     open_site()
     from mindpixel.upkeep import snapshots
 
-    print(snapshots.path_of(snapshots.FIGURE.rebuild(), snapshots.CARD).parent)
+    print(snapshots.path_of(snapshots.CACHED_SNAPSHOT.rebuild(), snapshots.CARD).parent)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from mindpixel.core.errors import BadFile
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language
 
 if TYPE_CHECKING:
-    from mindpixel.corpus.actions.import_questions import Report
+    from mindpixel.corpus.actions.import_questions import ImportReport
 
 
 def add_commands(commands: Commands) -> None:
@@ -36,11 +36,11 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
 def questions(options: argparse.Namespace) -> None:
     """Load questions. Their answers are provisional until the site's votes settle them."""
     open_site()
-    from mindpixel.core.files.questions import read_questions
-    from mindpixel.corpus.actions.import_questions import import_questions, new_source
+    from mindpixel.corpus.actions.import_questions import build_source, import_questions
+    from mindpixel.files.questions import read_questions
 
     name = options.source or options.file.name[:100]
-    source = new_source(name, licence=options.licence, credit=options.credit)
+    source = build_source(name, licence=options.licence, credit=options.credit)
     with progress_bar("Reading") as progress:
         rows = list(read_questions(options.file, progress=progress))
     with progress_bar("Saving") as progress:
@@ -63,8 +63,8 @@ def questions(options: argparse.Namespace) -> None:
 def votes(options: argparse.Namespace) -> None:
     """Load a crowd's votes, or another site's export. Import the questions first if you have them."""
     open_site()
-    from mindpixel.core.files.votes import read_votes
     from mindpixel.corpus.actions.import_votes import import_votes
+    from mindpixel.files.votes import read_votes
 
     with progress_bar("Reading") as progress:
         rows = list(read_votes(options.file, progress=progress))
@@ -81,7 +81,7 @@ def votes(options: argparse.Namespace) -> None:
     _print(report, options)
 
 
-def _print(report: "Report", options: argparse.Namespace) -> None:
+def _print(report: "ImportReport", options: argparse.Namespace) -> None:
     name_rejected(options.file, report.rejected)
     counts = {"added": report.added, "duplicates": report.duplicates, "rejected": len(report.rejected)}
     print(

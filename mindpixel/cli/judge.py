@@ -21,16 +21,16 @@ from mindpixel.cli.common import (
 )
 from mindpixel.core import environment
 from mindpixel.core.errors import BadFile, Refusal
-from mindpixel.core.files.formulas import guard
-from mindpixel.core.files.rows import Rejected
-from mindpixel.core.text import storable
-from mindpixel.language.conversations import Conversation
-from mindpixel.language.transcripts import read_conversations
+from mindpixel.core.text import clean_line
+from mindpixel.files.formulas import guard
+from mindpixel.files.rows import Rejected
+from mindpixel.judge.conversations import Conversation
+from mindpixel.judge.transcripts import read_conversations
 
 if TYPE_CHECKING:
-    from mindpixel.language.analysis import Scored
-    from mindpixel.language.judge import Judge
-    from mindpixel.language.lsa import Space
+    from mindpixel.judge.analysis import Scored
+    from mindpixel.judge.lsa import Space
+    from mindpixel.judge.trained import Judge
 
 _FILE = "conversations, as JSON lines"
 
@@ -58,15 +58,16 @@ def add_commands(commands: Commands) -> None:
 
 def train(options: argparse.Namespace) -> None:
     """Learn style, relatedness and the profile's markers from labelled conversations."""
-    from mindpixel.language import judge, training
+    from mindpixel.judge import trained as language_trained
+    from mindpixel.judge import training
 
-    path = options.model or environment.home() / judge.DEFAULT_FILE
+    path = options.model or environment.home() / language_trained.DEFAULT_FILE
     _check_output(path, options.files)
     conversations, space = _read(options.files), _optional_space()
     _left_out(len(conversations) - len(training.usable(conversations)), "unlabelled, silent or repeated")
-    names = list(dict.fromkeys(storable(file.name) for file in options.files))
+    names = list(dict.fromkeys(clean_line(file.name) for file in options.files))
     trained = training.train(conversations, space, files=names, now=datetime.now(UTC))
-    judge.save(trained, path)
+    language_trained.save(trained, path)
     about = trained.description
     if space is None:
         say("Trained without LSA, which needs a lexicon: see `mindpixel lexicon build --help`.")
@@ -83,7 +84,7 @@ def score(options: argparse.Namespace) -> None:
     With --model the score is the probability of a human. Without, it is the mean LSA cosine between
     questions and answers, which needs a lexicon.
     """
-    from mindpixel.language import lsa
+    from mindpixel.judge import lsa
 
     if options.explain and not options.model:
         raise Refusal("--explain needs a trained judge: add --model PATH.")
@@ -115,8 +116,8 @@ def evaluate(options: argparse.Namespace) -> None:
 
     The scores are the LSA cosines of questions and answers, unless --model or --cross-validate is given.
     """
-    from mindpixel.language import charts, reporting
-    from mindpixel.language.analysis import analyse
+    from mindpixel.judge import charts, reporting
+    from mindpixel.judge.analysis import analyse
 
     if options.svg:
         _check_output(options.svg, options.files)
@@ -144,11 +145,11 @@ def evaluate(options: argparse.Namespace) -> None:
 
 
 def _scores(conversations: list[Conversation], options: argparse.Namespace) -> tuple[str, list["Scored"]]:
-    from mindpixel.language import lsa
+    from mindpixel.judge import lsa
 
     scored: list[Scored]
     if options.cross_validate:
-        from mindpixel.language.training import cross_validate
+        from mindpixel.judge.training import cross_validate
 
         with progress_bar("Cross-validating") as progress:
             found = cross_validate(conversations, _optional_space(), progress=progress)
@@ -195,7 +196,7 @@ def _check_output(path: Path, inputs: Sequence[Path]) -> None:
 
 
 def _judge(path: Path) -> tuple["Judge", "Space | None"]:
-    from mindpixel.language.judge import load
+    from mindpixel.judge.trained import load
 
     try:
         judge = load(path)
@@ -208,7 +209,7 @@ def _judge(path: Path) -> tuple["Judge", "Space | None"]:
 
 
 def _optional_space() -> "Space | None":
-    from mindpixel.language import lsa
+    from mindpixel.judge import lsa
 
     try:
         return lsa.load(environment.home())

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from mindpixel.cli.common import Commands, add_command, add_group, progress_bar, say
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import storable
+from mindpixel.core.text import clean_line
 
 if TYPE_CHECKING:
-    from mindpixel.language.lexicon import Lexicon
+    from mindpixel.lexicon.storage import Lexicon
 
 
 def add_commands(commands: Commands) -> None:
@@ -19,13 +19,13 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(group, "build", build)
     parser.add_argument("corpus", type=Path, nargs="+", metavar="CORPUS", help="a file or a folder")
     parser = add_command(group, "synonym", synonym)
-    parser.add_argument("word", type=storable, metavar="WORD")
-    parser.add_argument("choices", type=storable, nargs="+", metavar="CHOICE")
+    parser.add_argument("word", type=clean_line, metavar="WORD")
+    parser.add_argument("choices", type=clean_line, nargs="+", metavar="CHOICE")
     parser = add_command(group, "rate", rate)
     parser.usage = "%(prog)s [-h] THING --as ROLE [ROLE ...]"
-    parser.add_argument("thing", type=storable, metavar="THING", help="a word, or a phrase in quotes")
+    parser.add_argument("thing", type=clean_line, metavar="THING", help="a word, or a phrase in quotes")
     parser.add_argument(
-        "--as", dest="roles", type=storable, nargs="+", action="extend", required=True, metavar="ROLE"
+        "--as", dest="roles", type=clean_line, nargs="+", action="extend", required=True, metavar="ROLE"
     )
 
 
@@ -35,9 +35,9 @@ def build(options: argparse.Namespace) -> None:
     Files may be packed as .gz or .bz2. For a corpus, run WikiExtractor on pages-articles from
     https://dumps.wikimedia.org/simplewiki/.
     """
-    from mindpixel.language import building
-    from mindpixel.language.lexicon import save
-    from mindpixel.language.lsa import DIMENSIONS
+    from mindpixel.lexicon import building
+    from mindpixel.lexicon.lsa_building import DIMENSIONS
+    from mindpixel.lexicon.storage import save
 
     home = environment.home()
     with progress_bar("Building") as progress:
@@ -58,7 +58,7 @@ def build(options: argparse.Namespace) -> None:
 
 def synonym(options: argparse.Namespace) -> None:
     """Rank the choices as synonyms of a word, best first."""
-    from mindpixel.language import pmi
+    from mindpixel.lexicon import pmi
 
     choices = list(dict.fromkeys(options.choices))
     ranked = dict(pmi.synonyms(_lexicon_for(options.word, choices), options.word, choices))
@@ -75,7 +75,7 @@ def synonym(options: argparse.Namespace) -> None:
 
 def rate(options: argparse.Namespace) -> None:
     """Rate a thing in each role from 1 to 10, as in: rate purses --as weapons gifts."""
-    from mindpixel.language import pmi
+    from mindpixel.lexicon import pmi
 
     lexicon = _lexicon_for(options.thing, options.roles)
     for role in options.roles:
@@ -86,8 +86,8 @@ def rate(options: argparse.Namespace) -> None:
 
 def _lexicon_for(subject: str, others: Sequence[str]) -> "Lexicon":
     """The lexicon, once the user has been told which of their words it lacks."""
-    from mindpixel.language.lexicon import load
-    from mindpixel.language.words import STOP_WORDS, split_words
+    from mindpixel.lexicon.storage import load
+    from mindpixel.lexicon.words import STOP_WORDS, split_words
 
     lexicon = load(environment.home())
     if not lexicon.ids(subject):

@@ -2,7 +2,7 @@ import argparse
 from pathlib import Path
 
 from mindpixel.cli.common import Commands, add_command, add_group, open_site, whole_file
-from mindpixel.core import release_file
+from mindpixel.files import release_file
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,29 +22,29 @@ def add_commands(commands: Commands) -> None:
 def cut(options: argparse.Namespace) -> None:
     """Freeze the practice pool as it is now, under a new name."""
     open_site()
-    from mindpixel.mist import releases
+    from mindpixel.mist.queries import releases
 
-    print(releases.cut(options.name, voted_only=options.voted_only).summary)
+    print(releases.cut_release(options.name, voted_only=options.voted_only).summary)
 
 
 def show(options: argparse.Namespace) -> None:
     """List the releases."""
     open_site()
-    from mindpixel.mist import releases
+    from mindpixel.mist.queries import releases
 
-    for release in releases.every():
+    for release in releases.list_releases():
         print(release.summary)
 
 
 def save(options: argparse.Namespace) -> None:
     """Write a release to a file. It holds private imports too, if the release does."""
     open_site()
-    from mindpixel.mist import releases
+    from mindpixel.mist.queries import releases
 
-    release = releases.get(options.name)
+    release = releases.get_release(options.name)
     with whole_file(options.file) as stream:
         release_file.write(
-            stream, name=release.name, digest=release.checksum, items=releases.mindpixels(release)
+            stream, name=release.name, digest=release.checksum, items=releases.release_items(release)
         )
 
 
@@ -52,6 +52,6 @@ def load(options: argparse.Namespace) -> None:
     """Add a release that another install saved."""
     name, items = release_file.read(options.file)
     open_site()
-    from mindpixel.mist import releases
+    from mindpixel.mist.queries import releases
 
-    print(releases.add(name, items).summary)
+    print(releases.create_release(name, items).summary)

@@ -50,8 +50,8 @@ def serve(options: argparse.Namespace) -> None:
 
     from mindpixel.corpus.actions.import_questions import load_starter
     from mindpixel.corpus.models import STARTER, Source
+    from mindpixel.db import locks
     from mindpixel.mist.actions.baselines import run_baselines
-    from mindpixel.upkeep import locks
 
     if not options.no_starter and (added := load_starter(only_if_empty=not options.starter)):
         say(f"Loaded {added:,} starter questions.")
@@ -75,7 +75,7 @@ def serve(options: argparse.Namespace) -> None:
     )
     address = _local_address(host, options.port)
     server.on_startup(lambda: print(_welcome(address), flush=True))
-    with locks.serving(address):
+    with locks.mark_as_served(address):
         server.serve(target_loader=_load, wrap_loader=False)
 
 

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from mindpixel.core.text import fold
+from mindpixel.core.text import fold_for_search
 
 _PIECE = re.compile(r"[a-z0-9\x80-\U0010ffff]+")
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]+)")
@@ -11,7 +11,7 @@ _UNSPACED = re.compile(r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]
 
 def terms(text: str, *, pairs: bool = True) -> list[str]:
     """Distinct, in order. They hold no ASCII but letters and digits, so both databases split them alike."""
-    found = dict.fromkeys(term for piece in _PIECE.findall(fold(text)) for term in _split(piece))
+    found = dict.fromkeys(term for piece in _PIECE.findall(fold_for_search(text)) for term in _split(piece))
     return [term for term in found if pairs or len(term) == 1 or not _UNSPACED.match(term)]
 
 

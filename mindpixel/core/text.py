@@ -37,25 +37,25 @@ def refuse_oversized(text: str, *, limit: int, what: str) -> None:
         raise Refusal(f"{what} has at most {limit:,} characters, and this one has {len(text):,}.")
 
 
-def tidy(text: str) -> str:
+def normalize_line(text: str) -> str:
     """One line in composed form, with single spaces and nothing invisible."""
     return " ".join(normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
-def storable(text: str) -> str:
+def clean_line(text: str) -> str:
     """Drop the characters that a database or a spreadsheet would refuse."""
-    return _UNSTORABLE.sub("", tidy(text))
+    return _UNSTORABLE.sub("", normalize_line(text))
 
 
-def storable_lines(text: str) -> str:
+def clean_lines(text: str) -> str:
     """The same for text whose line breaks matter. At most one empty line stays between two others."""
-    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(storable, text.splitlines()))).strip()
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(map(clean_line, text.splitlines()))).strip()
 
 
 def clean_question(text: str) -> str:
     """The text as it is stored. Length counts characters, since many scripts have no spaces."""
     refuse_oversized(text, limit=MAX_LENGTH, what="A question")
-    text = tidy(text)
+    text = normalize_line(text)
     if len(text) < MIN_LENGTH:
         raise Refusal(f"A question needs at least {MIN_LENGTH} characters.")
     if len(text) > MAX_LENGTH:
@@ -67,16 +67,16 @@ def clean_question(text: str) -> str:
     return text
 
 
-def fold(text: str) -> str:
+def fold_for_search(text: str) -> str:
     """The text without case or typographic variants, for searching."""
     # Compatibility folding alone would turn 2³ into 23.
-    marked = _LOWERED.sub(r"_\1", _RAISED.sub(r"^\1", storable(text)))
+    marked = _LOWERED.sub(r"_\1", _RAISED.sub(r"^\1", clean_line(text)))
     return normalize("NFKC", normalize("NFKC", marked).casefold()).translate(_FOLDED)
 
 
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in case, spacing, Unicode form or closing punctuation."""
-    spaced = _FACTORIAL.sub(" factorial", " ".join(fold(text).split()))
+    spaced = _FACTORIAL.sub(" factorial", " ".join(fold_for_search(text).split()))
     bare = _SPACE.sub(_telling_space, spaced).rstrip(_CLOSING).lstrip("¿¡")
     return hashlib.sha256(bare.encode()).hexdigest()[:32]
 
@@ -92,7 +92,7 @@ def _telling_space(space: re.Match[str]) -> str:
 def clean_topic(topic: str) -> str:
     """A lower-case name with hyphens for spaces."""
     refuse_oversized(topic, limit=MAX_TOPIC_LENGTH, what="A topic")
-    name = "-".join(fold(topic).replace("_", " ").split())
+    name = "-".join(fold_for_search(topic).replace("_", " ").split())
     if len(name) > MAX_TOPIC_LENGTH:
         raise Refusal(f"A topic has at most {MAX_TOPIC_LENGTH} characters.")
     return name or DEFAULT_TOPIC
@@ -100,7 +100,7 @@ def clean_topic(topic: str) -> str:
 
 def clean_language(language: str) -> str:
     refuse_oversized(language, limit=MAX_LANGUAGE_LENGTH, what="A language code")
-    tag = tidy(language).lower().replace("_", "-") or DEFAULT_LANGUAGE
+    tag = normalize_line(language).lower().replace("_", "-") or DEFAULT_LANGUAGE
     if not _LANGUAGE.fullmatch(tag):
         raise Refusal(f"The language must be a code such as en, pl or zh-hant, not {tag[:30]!r}.")
     return tag

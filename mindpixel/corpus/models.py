@@ -205,7 +205,7 @@ class Vote(models.Model):
         return self.expected is not None
 
 
-class Seen(models.Model):
+class SeenQuestion(models.Model):
     """A question that this person may not be dealt: they skipped it, met it in a test, or saw its answer."""
 
     person = models.ForeignKey(Person, models.CASCADE, related_name="+", db_index=False)
@@ -214,6 +214,7 @@ class Seen(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="seen_once", fields=["person", "question"])]
+        db_table = "corpus_seen"
 
     def __str__(self) -> str:
         return f"question {self.question_id} seen by {self.person_id}"
@@ -274,7 +275,7 @@ class Decision(models.Model):
         return self.action
 
 
-class Owed(models.Model):
+class PendingRecount(models.Model):
     """Work for the worker: settle one question, or every question that one person voted on.
 
     Rows are only ever added and deleted, so that votes on one question never wait for each other here.
@@ -284,17 +285,23 @@ class Owed(models.Model):
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+", db_index=False)
     created_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        db_table = "corpus_owed"
+
     def __str__(self) -> str:
-        return f"owed since {self.created_at}"
+        return f"pending since {self.created_at}"
 
 
-class Figure(models.Model):
+class CachedValue(models.Model):
     """A named value that the worker derives, or a version that says when one is stale."""
 
     name = models.CharField(max_length=40, primary_key=True)
     value = models.JSONField(null=True)
     version = models.CharField(max_length=32, blank=True)
-    rest_until = models.DateTimeField(default=timezone.now)
+    next_rebuild_at = models.DateTimeField(default=timezone.now, db_column="rest_until")
+
+    class Meta:
+        db_table = "corpus_figure"
 
     def __str__(self) -> str:
         return self.name

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from mindpixel.interview.wording import ASK_YES_OR_NO
+from mindpixel.interview.rules.wording import ASK_YES_OR_NO
 from mindpixel.mist.models import Machine, new_id
 from mindpixel.people.models import Person
 

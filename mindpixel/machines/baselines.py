@@ -12,7 +12,7 @@ from mindpixel.core.errors import Refusal
 from mindpixel.machines.answerer import Answer, Answers
 
 if TYPE_CHECKING:
-    from mindpixel.language.lexicon import Lexicon
+    from mindpixel.lexicon.storage import Lexicon
 
 NAMES = ("yes", "no", "random", "pmi")
 
@@ -49,7 +49,7 @@ class Baseline:
             coin = random.Random(self.seed)
             return [coin.random() < 0.5 for _ in texts]
         if self.name == "pmi":
-            from mindpixel.language import pmi
+            from mindpixel.lexicon import pmi
 
             return [pmi.answer(self._lexicon, text) for text in texts]
         raise Refusal(f"There is no baseline of that name. Choose from: {', '.join(NAMES)}.")
@@ -63,9 +63,9 @@ class Baseline:
 
     @cached_property
     def _lexicon(self) -> "Lexicon":
-        from mindpixel.language import lexicon  # NumPy is slow to import, and only pmi needs it
+        from mindpixel.lexicon import storage  # NumPy is slow to import, and only pmi needs it
 
-        return lexicon.load(self.home)
+        return storage.load(self.home)
 
 
 def available(*, seed: int, home: Path) -> list[Baseline]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import storable
+from mindpixel.core.text import clean_line
 from mindpixel.machines.chat import ChatEndpoint
 
 DEFAULT_PERSONA = (
@@ -30,7 +30,7 @@ def reply(connect: Callable[[int], ChatEndpoint], turns: Sequence[str], *, perso
         for cap in TOKEN_CAPS:
             with closing(connect(cap)) as endpoint:
                 said = endpoint.complete([{"role": "system", "content": brief}, *messages], stop=stop)
-            if text := storable(said.text):
+            if text := clean_line(said.text):
                 return text
             if said.cut_by != "length":
                 break

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from mindpixel.core import scoring
 from mindpixel.core.batteries import Mindpixel
-from mindpixel.core.text import storable
+from mindpixel.core.text import clean_line
 from mindpixel.corpus.models import Pool
 from mindpixel.people.models import Person
 
@@ -88,7 +88,9 @@ class Entry(models.Model):
         default=bytes, help_text="Eight bytes of hash for each question it has met."
     )
     drawn = models.IntegerField(default=0, help_text="Sealed batteries only.")
-    looks = models.IntegerField(default=0, help_text="Times that its score has changed.")
+    score_updates = models.IntegerField(
+        default=0, db_column="looks", help_text="Times that its score has changed."
+    )
     graded = models.IntegerField(default=0)
     open_until = models.DateTimeField(null=True, help_text="When its open sealed battery expires.")
     latest = models.ForeignKey("Result", models.PROTECT, null=True, related_name="+")
@@ -210,13 +212,15 @@ class Result(models.Model):
     consistency = models.FloatField(null=True, help_text="On a retrial, the share answered as before.")
     reader_version = models.CharField(max_length=10)
     run = models.JSONField(null=True)
-    first = models.BooleanField(
-        default=False, help_text="A person's first test, if it was closed-book and long enough."
+    in_baseline = models.BooleanField(
+        default=False,
+        db_column="first",
+        help_text="A person's first test, if it was closed-book and long enough.",
     )
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(name="result_people", fields=["created_at"], condition=Q(first=True))]
+        indexes = [models.Index(name="result_people", fields=["created_at"], condition=Q(in_baseline=True))]
 
     def __str__(self) -> str:
         return f"{self.correct} of {self.size}"
@@ -237,7 +241,7 @@ class Result(models.Model):
         if self.battery.machine:
             return str(self.battery.machine)
         named = (self.run or {}).get("model")
-        return storable(named)[:60] if isinstance(named, str) and named.strip() else "A program"
+        return clean_line(named)[:60] if isinstance(named, str) and named.strip() else "A program"
 
     @property
     def scored(self) -> bool:

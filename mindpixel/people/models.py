@@ -18,17 +18,17 @@ def new_pseudonym() -> str:
     return "p" + secrets.token_hex(PSEUDONYM_LENGTH)[: PSEUDONYM_LENGTH - 1]
 
 
-def fold_name(name: str) -> str:
+def normalize_username(name: str) -> str:
     """Names are kept in lower case, because phones capitalise them unasked."""
     return normalize("NFKC", name.strip()[:MAX_TYPED_NAME_LENGTH]).strip().lower()
 
 
 class PersonManager(BaseUserManager["Person"]):
     def get_by_natural_key(self, username: str | None) -> "Person":
-        return self.get(username=fold_name(username or ""))
+        return self.get(username=normalize_username(username or ""))
 
     def create_superuser(self, username: str, password: str | None = None) -> "Person":
-        person = self.model(username=fold_name(username), is_staff=True, is_superuser=True)
+        person = self.model(username=normalize_username(username), is_staff=True, is_superuser=True)
         person.set_password(password)
         person.save()
         return person
@@ -57,7 +57,7 @@ class Person(AbstractBaseUser, PermissionsMixin):
         return self.username or f"guest {self.pseudonym[:8]}"
 
 
-class Allowance(models.Model):
+class RateLimitCounter(models.Model):
     """How much of one rate limit one holder has used."""
 
     key = models.CharField(
@@ -65,6 +65,9 @@ class Allowance(models.Model):
     )
     used = models.BigIntegerField()
     resets_at = models.BigIntegerField(help_text="Unix time.")
+
+    class Meta:
+        db_table = "people_allowance"
 
     def __str__(self) -> str:
         return self.key

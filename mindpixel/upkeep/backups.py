@@ -28,11 +28,13 @@ from django.utils import timezone
 
 from mindpixel.core import environment
 from mindpixel.core.errors import BadFile, Conflict
-from mindpixel.corpus.bulk import analyse, chunks, insert_rows, one_moment
 from mindpixel.corpus.models import Question
+from mindpixel.db import locks
+from mindpixel.db.bulk import chunks, insert_rows, update_planner_statistics
+from mindpixel.db.transactions import read_snapshot
 from mindpixel.mist.models import Battery
 from mindpixel.people.models import Person
-from mindpixel.upkeep import locks, schema
+from mindpixel.upkeep import schema
 
 FORMAT = "mindpixel-backup-1"
 KEPT_FILES = ("lexicon.npz", "judge.npz", "snapshots/2*/*")
@@ -50,18 +52,18 @@ def back_up(stream: BinaryIO) -> int:
     tables: dict[str, dict[str, Any]] = {}
     encode = json.JSONEncoder(default=_to_json, separators=(",", ":")).encode
     with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        with one_moment():
+        with read_snapshot():
             leaves = schema.latest_applied_migrations()
             state = MigrationExecutor(connection).loader.project_state(leaves)
             for name, model in _tables(state.apps).items():
-                columns, count = [field.attname for field in _fields(model)], 0
+                attributes, count = [field.attname for field in _fields(model)], 0
                 with archive.open(f"tables/{name}.jsonl", "w", force_zip64=True) as member:
                     for chunk in chunks(
-                        model._base_manager.order_by("pk").values_list(*columns).iterator(500)
+                        model._base_manager.order_by("pk").values_list(*attributes).iterator(500)
                     ):
                         member.write("".join(encode(row) + "\n" for row in chunk).encode())
                         count += len(chunk)
-                tables[name] = {"columns": columns, "rows": count}
+                tables[name] = {"columns": [field.column for field in _fields(model)], "rows": count}
         # The worker may be thinning the snapshots.
         for path in sorted(path for pattern in KEPT_FILES for path in settings.HOME.glob(pattern)):
             with suppress(FileNotFoundError):
@@ -89,16 +91,16 @@ def restore(path: Path, *, replace: bool = False) -> int:
 
     The site must be stopped, and its database must be up to date.
     """
-    if running := locks.served_at():
+    if running := locks.running_server_addresses():
         raise Conflict(f"The site is running at {running[0]}. Stop it and its workers, and restore again.")
-    with locks.exclusively(locks.MIGRATING):
+    with locks.site_lock(locks.MIGRATING):
         try:
             rows = _load(path, replace)
         finally:
             # This comes last, because a data migration may use the secret and the files as well as the rows.
             # After a failed load it brings the empty tables up to date again.
             call_command("migrate", verbosity=0, skip_checks=True)
-    analyse()
+    update_planner_statistics()
     return rows
 
 
@@ -136,7 +138,8 @@ def _load_tables(archive: ZipFile, manifest: dict[str, Any], replace: bool) -> N
     with transaction.atomic():
         connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), list(tables)))
         for name, table in manifest["tables"].items():
-            fields = [tables[name]._meta.get_field(column) for column in table["columns"]]
+            by_column = {field.column: field for field in _fields(tables[name])}
+            fields = [by_column[column] for column in table["columns"]]
             insert_rows(tables[name], table["columns"], _rows(archive, name, fields))
         with connection.cursor() as cursor:
             for statement in connection.ops.sequence_reset_sql(no_style(), list(tables.values())):

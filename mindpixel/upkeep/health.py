@@ -8,13 +8,13 @@ from prometheus_client import generate_latest
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from mindpixel.corpus.models import Owed
+from mindpixel.corpus.models import PendingRecount
 from mindpixel.corpus.queries import moderation, statistics
 
 
 def worker_lag() -> float:
     """Seconds for which the oldest owed work has waited."""
-    oldest = Owed.objects.order_by("pk").values_list("created_at", flat=True).first()
+    oldest = PendingRecount.objects.order_by("pk").values_list("created_at", flat=True).first()
     return max(0.0, round((timezone.now() - oldest).total_seconds(), 1)) if oldest else 0.0
 
 
@@ -25,10 +25,10 @@ def metrics() -> bytes:
 
 class _Site(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        stats = statistics.current()
+        stats = statistics.get_statistics()
         gauges = {
             "worker_lag_seconds": ("How long the oldest owed work has waited.", worker_lag()),
-            "owed_work": ("Rows of work that wait for a worker.", Owed.objects.count()),
+            "owed_work": ("Rows of work that wait for a worker.", PendingRecount.objects.count()),
             "moderation_queue": ("Questions that wait for a moderator.", moderation.queue_length()),
             "votes": ("Votes that were not withdrawn.", stats["votes"]),
             "counted_votes": ("Votes that count.", stats["counted_votes"]),

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from mindpixel.core.errors import Forbidden
-from mindpixel.corpus.models import Seen, Voter
+from mindpixel.corpus.models import SeenQuestion, Voter
 from mindpixel.mist.models import Approval
 from mindpixel.people.models import Person
 from mindpixel.rooms.actions import seating
@@ -23,10 +23,10 @@ def delete_person(*, person: Person, password: str = "") -> None:
     person.machines.all().delete()
     person.rooms.all().delete()
     for seat in person.seats.all():
-        seating.withdraw(seat=seat)
+        seating.withdraw_seat(seat=seat)
     person.seats.update(person=None)
     Approval.objects.filter(person=person).delete()
-    Seen.objects.filter(person=person).delete()
+    SeenQuestion.objects.filter(person=person).delete()
     Voter.objects.filter(pk=person.pk).update(dealt=None, dealt_at=None)
     Person.objects.filter(pk=person.pk).update(
         username=None,

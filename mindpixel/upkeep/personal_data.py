@@ -8,9 +8,10 @@ from django.db.models import Model
 from django.utils import timezone
 
 from mindpixel.corpus.models import Flag, Pool, Question, Vote
-from mindpixel.interview.documents import interview_document
-from mindpixel.mist import documents, queries
+from mindpixel.interview.queries.documents import interview_document
 from mindpixel.mist.models import Approval
+from mindpixel.mist.queries import documents
+from mindpixel.mist.queries import results as results_queries
 from mindpixel.people.models import Person
 from mindpixel.rooms.models import Seat
 
@@ -71,7 +72,7 @@ def _related(person: Person, relation: str, join: str = "") -> Iterator[Model]:
 
 def _results(person: Person) -> Iterator[Model]:
     """The person's results, newest first. Their ids are random, so those are listed before the paging."""
-    results = queries.results_of(person).select_related("battery__machine__owner")
+    results = results_queries.results_of(person).select_related("battery__machine__owner")
     ids = list(results.values_list("pk", flat=True))
     for start in range(0, len(ids), RESULTS_PAGE_SIZE):
         yield from results.filter(pk__in=ids[start : start + RESULTS_PAGE_SIZE])

@@ -8,7 +8,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
 from mindpixel.core.errors import Conflict
-from mindpixel.upkeep import locks
+from mindpixel.db import locks
 
 # An app's label and a migration's name.
 MigrationKey = tuple[str, str]
@@ -51,7 +51,7 @@ def migrate(*, upgrade_postgresql: bool) -> None:
 def refuse_while_served(*, plan: list[Any], **kwargs: Any) -> None:
     """Receive `pre_migrate`, and refuse to change the tables that a running server uses."""
     # A new database is not the one being served, as when a site prepares to move to PostgreSQL.
-    if plan and (addresses := locks.served_at()) and not is_new():
+    if plan and (addresses := locks.running_server_addresses()) and not is_new():
         raise Conflict(
             f"The database must be migrated, but another version is serving it at {addresses[0]}. "
             "Stop that site and its workers, and try again. `mindpixel backup` works without stopping it."

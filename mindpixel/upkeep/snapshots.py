@@ -13,12 +13,11 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from mindpixel.core.errors import NotFound
-from mindpixel.core.files.writing import write_table
-from mindpixel.corpus import figures
-from mindpixel.corpus.actions import refitting
-from mindpixel.corpus.bulk import one_moment
+from mindpixel.corpus.actions import caching, refitting
 from mindpixel.corpus.models import Source
 from mindpixel.corpus.queries import exports, questions
+from mindpixel.db.transactions import read_snapshot
+from mindpixel.files.writing import write_table
 
 CARD, SUMS = "README.md", "SHA256SUMS"
 NAME_FORMAT = "%Y-%m-%dT%H%M%SZ"
@@ -43,7 +42,7 @@ class Snapshot(NamedTuple):
         return [File(name, (self.folder / name).stat().st_size, checksum) for checksum, name in lines]
 
 
-def publish() -> str:
+def publish_snapshot() -> str:
     """Write a snapshot, which appears whole or not at all. Returns its name."""
     _root().mkdir(exist_ok=True)
     name = timezone.now().strftime(NAME_FORMAT)
@@ -58,12 +57,16 @@ def publish() -> str:
 
 # A small site publishes its changes within minutes, and a large one daily. It waits for
 # the refit, so that its probabilities are those of its votes.
-FIGURE = figures.Derived(
-    "snapshot", publish, follows=refitting.FIGURE.name, rest_factor=1000, least_rest=timedelta(minutes=10)
+CACHED_SNAPSHOT = caching.CachedComputation(
+    "snapshot",
+    publish_snapshot,
+    follows=refitting.CACHED_CONSENSUS.name,
+    rest_factor=1000,
+    least_rest=timedelta(minutes=10),
 )
 
 
-def listing() -> list[Snapshot]:
+def list_snapshots() -> list[Snapshot]:
     """Newest first. The first of each month is kept for good."""
     found, months = [], set()
     for folder in sorted(_root().glob("????-??-??T??????Z")):
@@ -75,7 +78,7 @@ def listing() -> list[Snapshot]:
 
 def path_of(name: str, file: str) -> Path:
     """`latest` stands for the newest. Only listed names are served, so no path can lead elsewhere."""
-    for snapshot in listing():
+    for snapshot in list_snapshots():
         if name in ("latest", snapshot.folder.name) and file in (SUMS, *(f.name for f in snapshot.files)):
             return snapshot.folder / file
     raise NotFound("There is no such file. Older snapshots are thinned to one a month.")
@@ -87,14 +90,16 @@ def _root() -> Path:
 
 def _write(folder: Path, name: str) -> None:
     counts = {}
-    with one_moment():
+    with read_snapshot():
         for table, (columns, rows) in exports.TABLES.items():
             for format in ("csv", "jsonl"):
                 with gzip.GzipFile(folder / f"{table}.{format}.gz", "wb", compresslevel=5, mtime=0) as stream:
                     counts[table] = write_table(
                         rows(public=True), columns=list(columns), format=format, stream=cast(BinaryIO, stream)
                     )
-        sources = list(Source.objects.filter(name__in=questions.public().values("source")).order_by("name"))
+        sources = list(
+            Source.objects.filter(name__in=questions.public_questions().values("source")).order_by("name")
+        )
     tables = [(table, columns, counts[table]) for table, (columns, _) in exports.TABLES.items()]
     facts = {
         "name": name,
@@ -113,7 +118,7 @@ def _write(folder: Path, name: str) -> None:
 
 def _thin() -> None:
     now, days = timezone.now(), set()
-    for snapshot in listing():
+    for snapshot in list_snapshots():
         age, day = now - snapshot.taken_at, snapshot.taken_at.date()
         if not (snapshot.permanent or age < KEEP_ALL_FOR or (age < KEEP_DAILY_FOR and day not in days)):
             shutil.rmtree(snapshot.folder, ignore_errors=True)

@@ -8,11 +8,11 @@ from django.db import models, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
-from mindpixel.corpus.bulk import chunks
 from mindpixel.corpus.models import Flag, Pool, Question, Vote
+from mindpixel.db.bulk import chunks
 from mindpixel.interview.models import Interview, Judgment, Step
 from mindpixel.mist.models import LIFETIME, Battery
-from mindpixel.people.models import Allowance, Person
+from mindpixel.people.models import Person, RateLimitCounter
 from mindpixel.rooms.models import Room, Seat
 
 # Room for a request that began before the battery expired.
@@ -48,7 +48,7 @@ def sweep() -> None:
     # The moderation log names those whom it banned, and moderators who have since deleted themselves.
     _delete(idle.filter(guest_key__isnull=False, bans=None))
     _delete(Session.objects.filter(expire_date__lt=now))
-    _delete(Allowance.objects.filter(resets_at__lt=time.time()))
+    _delete(RateLimitCounter.objects.filter(resets_at__lt=time.time()))
 
 
 def _delete(rows: "QuerySet[models.Model]") -> None:

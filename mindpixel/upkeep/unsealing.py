@@ -8,12 +8,13 @@ from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
-from mindpixel.corpus import figures
-from mindpixel.corpus.actions.settling import settle
-from mindpixel.corpus.bulk import chunks, update_rows
+from mindpixel.corpus.actions import caching
+from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import Pool, Question
-from mindpixel.mist import queries
+from mindpixel.corpus.queries import caching as caching_queries
+from mindpixel.db.bulk import chunks, update_rows
 from mindpixel.mist.models import LIFETIME, Battery
+from mindpixel.mist.queries import batteries as batteries_queries
 
 BATTERIES_AT_ONCE = 5
 
@@ -30,12 +31,12 @@ def unseal() -> None:
     if (retiring := sealed.filter(worn, unseal_at=None)).exists():
         latest = Battery.objects.filter(pool=Pool.SEALED, result=None).aggregate(at=Max("created_at"))["at"]
         retiring.update(unseal_at=latest + LIFETIME if latest else now)
-        figures.touch(figures.KEY)
+        caching.invalidate(caching_queries.KEY)
     for ids in chunks(list(sealed.filter(unseal_at__lte=now).order_by("pk").values_list("pk", flat=True))):
         with transaction.atomic():
             Question.objects.filter(pk__in=ids).update(pool=Pool.PRACTICE, unseal_at=None)
-            settle(ids)
-            figures.touch(figures.KEY)
+            recount_questions(ids)
+            caching.invalidate(caching_queries.KEY)
 
 
 @transaction.atomic
@@ -45,7 +46,7 @@ def _count_exposure() -> int:
             :BATTERIES_AT_ONCE
         ]
     )
-    drawn = Counter(pk for battery in batteries for pk in queries.question_ids(battery))
+    drawn = Counter(pk for battery in batteries for pk in batteries_queries.question_ids(battery))
     questions = Question.objects.filter(pk__in=drawn).order_by("pk").select_for_update(no_key=True)
     update_rows(
         Question, ["exposure"], [(n + drawn[pk], pk) for pk, n in questions.values_list("pk", "exposure")]

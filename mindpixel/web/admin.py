@@ -15,7 +15,7 @@ from django.views.decorators.http import require_safe
 from mindpixel.corpus.models import Flag, Question, Source, Vote
 from mindpixel.mist.models import Result
 from mindpixel.people.models import Person
-from mindpixel.people.requests import client_address, forwarded_chain, proxy_advice
+from mindpixel.people.rules.addresses import client_address, forwarded_chain, proxy_advice
 
 admin.site.site_header = admin.site.site_title = "Mindpixel"
 admin.site.unregister(Group)
@@ -86,5 +86,5 @@ class FlagAdmin(ReadOnly):
 
 @admin.register(Result)
 class ResultAdmin(ReadOnly):
-    list_display = ("id", "correct", "size", "first", "created_at")
+    list_display = ("id", "correct", "size", "in_baseline", "created_at")
     ordering = ("-created_at",)

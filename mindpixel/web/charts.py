@@ -8,7 +8,7 @@ from typing import Any
 
 from django import template
 
-from mindpixel.mist.queries import People
+from mindpixel.mist.queries.people_scores import PeopleScores
 
 register = template.Library()
 
@@ -48,7 +48,7 @@ def mosaic(cells: Sequence[tuple[int, str]]) -> dict[str, Any]:
 
 
 @register.inclusion_tag("components/score_line.html")
-def score_line(people: People, *rows: Any) -> dict[str, Any]:
+def score_line(people: PeopleScores, *rows: Any) -> dict[str, Any]:
     """Each row has a `label`, a `score` and an `interval`."""
     shown = [row for row in rows if row]
     bands = Counter(round(score * 20) / 20 for score in people.scores)

@@ -9,7 +9,7 @@ import segno
 from django.conf import settings
 from django.http import HttpRequest
 
-from mindpixel.people.requests import site_address
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.rooms.models import Room
 
 # Containers, virtual machines and tunnels, which a phone cannot reach.
@@ -26,7 +26,7 @@ class Invitation(NamedTuple):
 
 def invitation(request: HttpRequest, room: Room) -> Invitation:
     """A teacher's browser says localhost, which on a phone would mean the phone."""
-    sites = [site_address(request)]
+    sites = [site_url(request)]
     parts = urlsplit(sites[0])
     local = not settings.SITE_URL and parts.hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
     found = own_addresses() if local and settings.OPEN_TO_NETWORK else []

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 
 from django.http import HttpRequest
 
-from mindpixel.corpus.actions.dealing import mark_seen
+from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.models import Pool, Question
 from mindpixel.corpus.queries.voters import not_yet_shown
-from mindpixel.people import limits
-from mindpixel.people.guests import keep
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 from mindpixel.web.visitors import SHOWN_COOKIE, visit
 
@@ -52,8 +52,8 @@ def save_waiting(request: HttpRequest) -> Person:
 def _save(request: HttpRequest, question_ids: set[int]) -> None:
     current = visit(request)
     if new_ids := not_yet_shown(current.person, question_ids):
-        limits.spend(request, limits.ITEMS, current.person, len(new_ids))
-        current.known = keep(current.person)
+        rate_limits.spend(request, rate_limits.ITEMS, current.person, len(new_ids))
+        current.known = get_or_create_guest(current.person)
         mark_seen(person=current.person, question_ids=new_ids)
     if SHOWN_COOKIE in request.COOKIES or SHOWN_COOKIE in current.cookies:
         current.cookies[SHOWN_COOKIE] = ""

@@ -9,9 +9,10 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 
 from mindpixel.corpus.queries import moderation
-from mindpixel.mist import approvals
-from mindpixel.people import guests
+from mindpixel.mist.queries import approvals
 from mindpixel.people.models import Person
+from mindpixel.people.queries import guests
+from mindpixel.people.rules import tokens
 
 GUEST_COOKIE = "mindpixel_guest"
 # On a shared laptop, the guest who first handed over to the next person.
@@ -33,11 +34,11 @@ class Visit:
     def person(self) -> Person:
         if self.known is None:
             user = self.request.user
-            self.known = user if isinstance(user, Person) else guests.guest(self._token())
+            self.known = user if isinstance(user, Person) else guests.get_guest(self._token())
         return self.known
 
     def new_guest(self) -> None:
-        self.cookies[GUEST_COOKIE] = guests.new_token()
+        self.cookies[GUEST_COOKIE] = tokens.new_token()
 
     def hand_over(self) -> None:
         """Become a new guest, leaving the first one a way back to their questions and results."""
@@ -56,7 +57,7 @@ class Visit:
         token = self.cookies.get(GUEST_COOKIE) or self.request.COOKIES.get(GUEST_COOKIE)
         # Set again with each action, so that an active guest's cookie never expires.
         if not token or self.request.method == "POST":
-            token = self.cookies[GUEST_COOKIE] = token or guests.new_token()
+            token = self.cookies[GUEST_COOKIE] = token or tokens.new_token()
         return token
 
 

@@ -6,9 +6,9 @@ import time_machine
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict
-from mindpixel.mist import queries
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.models import Result
+from mindpixel.mist.queries import batteries
 from tests.support import make
 
 
@@ -182,7 +182,9 @@ def test_answers_that_race_make_one_result():
 
     def send(n):
         try:
-            return grading.grade(battery=queries.battery(battery_id), answers=[(1, n % 2 == 0), (2, True)]).pk
+            return grading.grade_battery(
+                battery=batteries.get_battery(battery_id), answers=[(1, n % 2 == 0), (2, True)]
+            ).pk
         except Conflict as refusal:
             return refusal.code
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from mindpixel.cli.main import main
-from mindpixel.corpus.starter import mindpixels
+from mindpixel.corpus.rules.starter import load_mindpixels
 from tests.support.services import Site, eventually, listening
 
 
@@ -52,7 +52,7 @@ def test_help_prints(command, capsys):
 
 def test_pmi_gives_advice_until_a_lexicon_is_built(site):
     assert "lexicon build" in site.run("mist", "--baseline", "pmi", check=False).stderr
-    (site.folder / "corpus.txt").write_text("\n".join(item.text for item in mindpixels()) * 5)
+    (site.folder / "corpus.txt").write_text("\n".join(item.text for item in load_mindpixels()) * 5)
     site.run("lexicon", "build", "corpus.txt")
     result = json.loads(site.run("mist", "--baseline", "pmi", "--json").stdout)
     assert result["unanswered"] < 50 and result["run"]["settings"]["lexicon"]["checksum"]

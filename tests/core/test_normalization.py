@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindpixel.core.answers import read_answer
-from mindpixel.core.files.questions import read_questions
 from mindpixel.core.normalization import normalize
 from mindpixel.core.terms import terms
+from mindpixel.files.questions import read_questions
 from tests.support.marks import watch_normalization
 
 # Marks of several classes, characters that decompose into marks, and letters that compose with them.

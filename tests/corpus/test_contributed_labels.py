@@ -2,9 +2,8 @@
 
 import pytest
 
-from mindpixel.corpus.actions import moderating
+from mindpixel.corpus.actions import caching, moderating
 from mindpixel.corpus.models import Decision
-from mindpixel.corpus.queries import statistics
 from tests.support import make
 
 pytestmark = pytest.mark.django_db
@@ -34,13 +33,13 @@ def test_a_suspect_label_is_held_and_stays_off_the_voting_page(client, settings,
     make.pool()
     question = make.question(**fields)
     assert question.status == "held" and reason in Decision.objects.get().note
-    statistics.FIGURE.rebuild()
+    caching.CACHED_STATISTICS.rebuild()
     assert "another language" not in client.get("/vote/").text
 
 
 def test_a_code_that_a_moderator_approved_works_like_any_other(client):
     first = make.question(language="qaa")
-    moderating.approve(moderator=make.account(operator=True), question_id=first.pk)
-    statistics.FIGURE.rebuild()
+    moderating.approve_question(moderator=make.account(operator=True), question_id=first.pk)
+    caching.CACHED_STATISTICS.rebuild()
     assert make.question(language="qaa").status == "open"
     assert len(client.get("/api/v1/questions?language=qaa").json()["results"]) == 2

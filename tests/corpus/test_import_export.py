@@ -5,17 +5,17 @@ from collections import Counter
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.files.questions import read_questions
-from mindpixel.core.files.votes import read_votes
-from mindpixel.core.files.writing import write_table
 from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import dealing, import_votes, moderating, settling, voting
-from mindpixel.corpus.actions.import_questions import import_questions, new_source
-from mindpixel.corpus.bulk import one_moment
+from mindpixel.corpus.actions.import_questions import build_source, import_questions
 from mindpixel.corpus.models import Question, Source, Vote
 from mindpixel.corpus.queries import exports
-from mindpixel.corpus.queries.questions import keyed
-from mindpixel.corpus.starter import mindpixels
+from mindpixel.corpus.queries.questions import battery_questions
+from mindpixel.corpus.rules.starter import load_mindpixels
+from mindpixel.db.transactions import read_snapshot
+from mindpixel.files.questions import read_questions
+from mindpixel.files.votes import read_votes
+from mindpixel.files.writing import write_table
 from mindpixel.people.models import Person
 from tests.support import make
 from tests.support.services import Site
@@ -55,12 +55,14 @@ def corpus():
     make.imported({"Is this sealed?": True}, name="sealed", sealed=True)
     for text in ("Is this private?", "Is this sealed?"):
         make.votes(Question.objects.get(text=text), [YES] * 5)
-    moderating.remove(moderator=moderator, question_id=make.settled("Is this removed?").pk)
+    moderating.remove_question(moderator=moderator, question_id=make.settled("Is this removed?").pk)
     lower = make.votes(make.question("is this reworded"), [YES] * 3)
-    new = moderating.reword(moderator=moderator, question_id=lower.pk, text="Is this reworded?").replacement
+    new = moderating.reword_question(
+        moderator=moderator, question_id=lower.pk, text="Is this reworded?"
+    ).replacement
     make.votes(new, [YES] * 2)
-    moderating.ban(moderator=moderator, person_id=banned.pk)
-    settling.settle_owed()
+    moderating.ban_person(moderator=moderator, person_id=banned.pk)
+    settling.recount_pending()
 
 
 def test_exports_hold_nothing_sealed_and_public_ones_nothing_private_or_open(corpus):
@@ -112,19 +114,19 @@ def test_a_crowd_with_bare_ids_is_settled_but_never_dealt_or_drawn(load):
     report = load(text)
     assert (report.added, report.duplicates, [row.line for row in report.rejected]) == (10, 1, [13])
     assert list(Question.objects.values_list("status", "yes")) == [("settled", 5)] * 2
-    assert not keyed().exists() and dealing.deal(person=make.guest()) is None
+    assert not battery_questions().exists() and dealing.deal_question(person=make.guest()) is None
     assert load(text).added == 0
     assert load("item,voter,answer\na,w0,no\n").added == 1 and Question.objects.count() == 3
 
 
 def test_bare_ids_find_the_questions_that_were_imported_with_them(load, tmp_path):
     (tmp_path / "q.csv").write_text("id,question\n7,Is ice cold?\n8,Is ice hot?\n")
-    import_questions(read_questions(tmp_path / "q.csv"), source=new_source("ice"))
+    import_questions(read_questions(tmp_path / "q.csv"), source=build_source("ice"))
     text = "item,voter,answer\n" + "".join(f"8,{n},no\n" for n in range(5))
     with pytest.raises(Refusal, match="--source ice"):
         load(text)
     load(text, source_name="ice")
-    assert list(keyed().values_list("text", "answer")) == [("Is ice hot?", False)]
+    assert list(battery_questions().values_list("text", "answer")) == [("Is ice hot?", False)]
 
 
 def test_a_dry_or_failed_import_leaves_nothing(load, monkeypatch):
@@ -140,7 +142,7 @@ def test_an_imported_share_under_80_percent_is_contested(tmp_path):
     (tmp_path / "gac.txt").write_text(
         "Free text.\n\n\t0.80\tis ice cold\n\t0.79\tis tea nice\n\t0.00\tis ice hot\n"
     )
-    import_questions(read_questions(tmp_path / "gac.txt"), source=new_source("gac"))
+    import_questions(read_questions(tmp_path / "gac.txt"), source=build_source("gac"))
     assert list(Question.objects.order_by("pk").values_list("status", "answer")) == [
         ("open", True),
         ("contested", None),
@@ -151,7 +153,7 @@ def test_an_imported_share_under_80_percent_is_contested(tmp_path):
 @pytest.mark.django_db(transaction=True)
 def test_an_export_reads_one_moment_and_holds_up_no_voter():
     question = make.settled()
-    with one_moment():
+    with read_snapshot():
         before = table("questions", True)
         make.at_once(1, lambda _: make.votes(question, [NO]))
         assert (table("questions", True), len(table("votes", True))) == (before, 5)
@@ -161,7 +163,7 @@ def test_an_export_reads_one_moment_and_holds_up_no_voter():
 def test_an_import_says_what_it_did_not_use_and_keeps_sources_terms_apart(tmp_path):
     def load(text, **terms):
         (tmp_path / "q.csv").write_text("question,answer\n" + text)
-        return import_questions(read_questions(tmp_path / "q.csv"), source=new_source("set", **terms))
+        return import_questions(read_questions(tmp_path / "q.csv"), source=build_source("set", **terms))
 
     assert "(lines 3)" in load("Is ice cold?,yes\nis ice cold,no\n", licence="MIT").notes[0]
     with pytest.raises(Refusal, match="another licence"):
@@ -170,11 +172,11 @@ def test_an_import_says_what_it_did_not_use_and_keeps_sources_terms_apart(tmp_pa
 
 
 def test_another_sites_starter_questions_are_anchors_here(tmp_path):
-    item = mindpixels()[0]
+    item = load_mindpixels()[0]
     rows = [(item.text, item.answer, "open", "starter"), ("Is this forged?", True, "open", "starter")]
     with (tmp_path / "q.csv").open("wb") as stream:
         write_table(rows, columns=["question", "answer", "status", "origin"], format="csv", stream=stream)
-    import_questions(read_questions(tmp_path / "q.csv"), source=new_source("theirs"))
+    import_questions(read_questions(tmp_path / "q.csv"), source=build_source("theirs"))
     assert list(Question.objects.order_by("pk").values_list("source", "anchor_answer")) == [
         ("starter", item.answer),
         ("theirs/starter", None),

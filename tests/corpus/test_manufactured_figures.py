@@ -26,7 +26,7 @@ def always_right(truth, dice):
 def test_guests_who_flip_a_coin_four_times_give_no_agreement(world):
     for _ in range(100):
         list(world.visit(simulation.ATTACKS["random"], 4))
-    assert statistics.compute()["agreement"]["fleiss_kappa"]["value"] is None
+    assert statistics.compute_statistics()["agreement"]["fleiss_kappa"]["value"] is None
     assert not Question.objects.filter(status="settled").exists()
 
 
@@ -112,7 +112,7 @@ def test_the_probability_does_not_lean_towards_the_model_written_answer(starter)
             for question in pair:
                 make.vote(question, int(question.answer == agrees), person=person)
     make.fresh(questions[0])
-    refitting.refit()
+    refitting.refit_consensus()
     assert {make.fresh(question).probability for question in questions} == {0.5}
 
 
@@ -124,5 +124,5 @@ def test_a_voter_is_compared_with_the_others_alone(settings):
     make.votes(shared, [YES])
     assert make.fresh(alone).status == "settled"
     assert Vote.objects.count() == 3
-    record = voters.record(person)
+    record = voters.summarize_votes(person)
     assert (record.compared, record.agreed) == (1, 1)

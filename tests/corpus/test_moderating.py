@@ -3,7 +3,7 @@ import pytest
 from mindpixel.core.errors import Conflict, Forbidden
 from mindpixel.core.settling import YES
 from mindpixel.corpus.actions import dealing, flagging, moderating
-from mindpixel.corpus.actions.contributing import Duplicate
+from mindpixel.corpus.actions.contributing import DuplicateQuestion
 from mindpixel.corpus.models import Decision, Flag, Question
 from mindpixel.corpus.queries import moderation, questions
 from mindpixel.upkeep.recompute import recompute
@@ -20,7 +20,9 @@ def moderator():
 
 def flag(question, person=None, address="192.0.2.1"):
     person = person or make.guest()
-    flagging.flag(person=person, ticket=make.ticket(person, question), reason="spam", address=address)
+    flagging.flag_question(
+        person=person, ticket=make.ticket(person, question), reason="spam", address=address
+    )
     return make.fresh(question).status
 
 
@@ -28,8 +30,8 @@ def test_one_flag_queues_three_hold_and_approval_withstands_more(moderator):
     question = make.question()
     assert (flag(question), moderation.queue_length()) == ("open", 1)
     assert [flag(question), flag(question)] == ["open", "held"]
-    assert dealing.deal(person=make.guest()) is None and not questions.public().exists()
-    moderating.approve(moderator=moderator, question_id=question.pk)
+    assert dealing.deal_question(person=make.guest()) is None and not questions.public_questions().exists()
+    moderating.approve_question(moderator=moderator, question_id=question.pk)
     assert moderation.queue_length() == 0
     assert ([flag(question) for _ in range(3)], moderation.queue_length()) == (["open"] * 3, 1)
 
@@ -64,11 +66,11 @@ def test_a_setting_holds_all_new_questions(settings):
 @pytest.mark.parametrize(
     ("action", "extra", "status"),
     [
-        (moderating.approve, {}, "settled"),
-        (moderating.remove, {}, "removed"),
+        (moderating.approve_question, {}, "settled"),
+        (moderating.remove_question, {}, "removed"),
         (moderating.mark_anchor, {"answer": True}, "settled"),
-        (moderating.reword, {"text": "Is rain damp?"}, "removed"),
-        (moderating.reword, {"text": "Is rain wet?"}, "removed"),
+        (moderating.reword_question, {"text": "Is rain damp?"}, "removed"),
+        (moderating.reword_question, {"text": "Is rain wet?"}, "removed"),
     ],
 )
 def test_each_action_is_for_moderators_is_logged_and_reverses_exactly(moderator, action, extra, status):
@@ -85,26 +87,26 @@ def test_each_action_is_for_moderators_is_logged_and_reverses_exactly(moderator,
         moderator,
     )
     with pytest.raises(Conflict, match="later decision"):
-        moderating.reverse(moderator=moderator, decision_id=Decision.objects.get(action="hold").pk)
-    moderating.reverse(moderator=moderator, decision_id=decision.pk)
+        moderating.reverse_decision(moderator=moderator, decision_id=Decision.objects.get(action="hold").pk)
+    moderating.reverse_decision(moderator=moderator, decision_id=decision.pk)
     assert (
         Question.objects.values().get(pk=question.pk),
         list(Flag.objects.order_by("pk").values()),
     ) == before
-    assert not questions.public().exists()
+    assert not questions.public_questions().exists()
 
 
 def test_a_rewording_starts_without_votes_and_is_not_dealt_to_earlier_voters(moderator):
     old = make.settled("Is rain wett?")
-    new = moderating.reword(moderator=moderator, question_id=old.pk, text="Is rain wet?").replacement
+    new = moderating.reword_question(moderator=moderator, question_id=old.pk, text="Is rain wet?").replacement
     assert (new.status, new.tally.total, new.author, make.fresh(old).text) == (
         "open",
         0,
         old.author,
         "Is rain wett?",
     )
-    assert dealing.deal(person=old.votes.first().person) is None
-    with pytest.raises(Duplicate):
+    assert dealing.deal_question(person=old.votes.first().person) is None
+    with pytest.raises(DuplicateQuestion):
         make.question("Is rain wett?")
 
 
@@ -118,13 +120,13 @@ def test_a_marked_anchor_checks_voters_but_settles_nothing(moderator, public_sit
 def test_a_ban_uncounts_votes_until_it_is_reversed(moderator):
     question = make.settled()
     person = question.votes.first().person
-    decision = moderating.ban(moderator=moderator, person_id=person.pk)
+    decision = moderating.ban_person(moderator=moderator, person_id=person.pk)
     assert (make.fresh(question).status, question.yes) == ("open", 4)
     recompute()
     assert make.fresh(question).yes == 4
     with pytest.raises(Forbidden):
         make.question(author=make.fresh(person))
-    moderating.reverse(moderator=moderator, decision_id=decision.pk)
+    moderating.reverse_decision(moderator=moderator, decision_id=decision.pk)
     assert make.fresh(question).status == "settled"
 
 
@@ -141,9 +143,9 @@ def test_staff_see_the_queues_length_on_every_page_and_others_cannot_enter(clien
 def test_a_ban_holds_the_authors_open_questions_until_it_is_reversed(db):
     staff, author = make.account("boss", operator=True), make.guest()
     waiting, junk, approved = (make.question(author=author) for _ in range(3))
-    moderating.approve(moderator=staff, question_id=approved.pk)
-    ban = moderating.ban(moderator=staff, person_id=author.pk)
-    moderating.remove(moderator=staff, question_id=junk.pk)
+    moderating.approve_question(moderator=staff, question_id=approved.pk)
+    ban = moderating.ban_person(moderator=staff, person_id=author.pk)
+    moderating.remove_question(moderator=staff, question_id=junk.pk)
     assert [make.fresh(one).status for one in (waiting, junk, approved)] == ["held", "removed", "open"]
-    moderating.reverse(moderator=staff, decision_id=ban.pk)
+    moderating.reverse_decision(moderator=staff, decision_id=ban.pk)
     assert [make.fresh(one).status for one in (waiting, junk, approved)] == ["open", "removed", "open"]

@@ -6,8 +6,9 @@ from benchmarks import simulation
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.actions import dealing, voting
 from mindpixel.corpus.models import Question, Vote, Voter
-from mindpixel.people import guests
 from mindpixel.people.models import Person
+from mindpixel.people.queries import guests
+from mindpixel.people.rules import addresses
 from mindpixel.upkeep.recompute import recompute
 from tests.support import make
 from tests.support.pages import cast, field, shown_question, words
@@ -63,7 +64,9 @@ def test_a_check_is_unmarked_until_it_is_answered_and_adds_to_no_tally(client):
 
 def test_a_request_without_a_cookie_cannot_read_the_queue():
     make.question()
-    assert {dealing.deal(person=guests.guest(str(n))).question.origin for n in range(10)} == {"starter"}
+    assert {dealing.deal_question(person=guests.get_guest(str(n))).question.origin for n in range(10)} == {
+        "starter"
+    }
 
 
 @pytest.mark.parametrize("addresses", [["192.0.2.7", "::ffff:192.0.2.7"], ["2001:db8::1", "2001:db8::ff:2"]])
@@ -80,7 +83,7 @@ def test_a_forwarded_address_is_believed_only_when_configured(client, settings, 
     settings.PROXIES = proxies
     client.defaults["HTTP_X_FORWARDED_FOR"] = "192.0.2.1, 192.0.2.2"
     cast(client)
-    assert Vote.objects.get().address == guests.hash_address(believed)
+    assert Vote.objects.get().address == addresses.hash_address(believed)
 
 
 def test_a_wrong_anchor_is_overturned():

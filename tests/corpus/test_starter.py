@@ -10,12 +10,12 @@ from sklearn.pipeline import make_pipeline
 from mindpixel.core.text import clean_question, fingerprint
 from mindpixel.corpus.actions.import_questions import load_starter
 from mindpixel.corpus.models import Question, Vote
-from mindpixel.corpus.starter import mindpixels
+from mindpixel.corpus.rules.starter import load_mindpixels
 from tests.support import make
 
 
 def test_they_are_many_distinct_and_balanced_in_every_topic():
-    items = mindpixels()
+    items = load_mindpixels()
     assert len({fingerprint(item.text) for item in items}) == len(items) >= 1200
     assert all(clean_question(item.text) == item.text for item in items)
     yes, no = (Counter(item.topic for item in items if item.answer is side) for side in (True, False))
@@ -29,13 +29,13 @@ def test_they_are_many_distinct_and_balanced_in_every_topic():
     "model", [LogisticRegression(max_iter=500), MultinomialNB()], ids=["logistic", "bayes"]
 )
 def test_wording_does_not_give_the_answer_away(words, model):
-    texts, answers = zip(*((item.text, item.answer) for item in mindpixels()), strict=True)
+    texts, answers = zip(*((item.text, item.answer) for item in load_mindpixels()), strict=True)
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     assert 0.42 <= cross_val_score(make_pipeline(words, model), texts, answers, cv=folds).mean() <= 0.58
 
 
 def test_they_load_once_as_provisional_with_no_votes(db):
-    assert (load_starter(), load_starter()) == (len(mindpixels()), 0)
+    assert (load_starter(), load_starter()) == (len(load_mindpixels()), 0)
     assert all(question.provisional and question.origin == "starter" for question in Question.objects.all())
     assert not Vote.objects.exists()
 

@@ -5,9 +5,9 @@ import pytest
 from mindpixel.core.errors import Conflict, NotFound
 from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import dealing, flagging, settling, voting
-from mindpixel.corpus.models import Owed, Question, Vote
-from mindpixel.people import guests
+from mindpixel.corpus.models import PendingRecount, Question, Vote
 from mindpixel.people.models import Person
+from mindpixel.people.queries import guests
 from mindpixel.upkeep.recompute import recompute
 from tests.support import make
 
@@ -22,13 +22,13 @@ def test_five_agreeing_votes_settle_and_each_gets_its_reply():
     assert replies[2].tally == (3, 0, 0)
     question = make.fresh(question)
     assert (question.status, question.answer, question.tally) == ("settled", True, (6, 0, 0))
-    assert not Owed.objects.exists()
+    assert not PendingRecount.objects.exists()
 
 
 def test_an_even_split_is_contested_and_leaves_the_queue():
     question = make.votes(make.question(), [YES, NO] * 10)
     assert (question.status, question.answer) == ("contested", None)
-    assert dealing.deal(person=make.guest()) is None
+    assert dealing.deal_question(person=make.guest()) is None
 
 
 def test_votes_overturn_a_provisional_answer():
@@ -46,12 +46,12 @@ def test_undo_reopens_and_allows_no_second_vote():
     voting.undo_vote(person=person, vote_id=vote.pk)
     assert make.vote(question, NO, person=person).vote.withdrawn
     assert (make.fresh(question).status, question.tally) == ("open", (4, 0, 0))
-    assert dealing.deal(person=person) is None
+    assert dealing.deal_question(person=person) is None
 
 
 def test_nobody_undoes_another_persons_vote():
     vote = make.vote(make.question()).vote
-    for other in (make.guest(), guests.guest("unsaved")):
+    for other in (make.guest(), guests.get_guest("unsaved")):
         with pytest.raises(NotFound):
             voting.undo_vote(person=other, vote_id=vote.pk)
 
@@ -75,16 +75,16 @@ def test_nobody_is_dealt_what_they_wrote_answered_skipped_or_saw():
     make.result(person=person, by_hand=True, size=2)
     make.question(author=person)
     make.vote(make.question(), UNSURE, person=person)
-    flagging.flag(person=person, ticket=make.ticket(person, make.question()), reason="spam")
-    assert dealing.deal(person=person) is None
+    flagging.flag_question(person=person, ticket=make.ticket(person, make.question()), reason="spam")
+    assert dealing.deal_question(person=person) is None
     new = make.question()
-    assert dealing.deal(person=person).question == new
+    assert dealing.deal_question(person=person).question == new
 
 
 def test_a_deal_is_void_once_its_answer_was_seen():
     person = make.guest()
     make.pool(1, 1)
-    deal = dealing.deal(person=person)
+    deal = dealing.deal_question(person=person)
     make.result(person=person, by_hand=True, size=2)
     with pytest.raises(Conflict):
         voting.cast_vote(person=person, ticket=deal.ticket, answer=YES)
@@ -95,7 +95,7 @@ def test_crowd_questions_come_first_and_are_finished_in_turn_even_with_no_worker
     first, second = make.question(), make.question()
     dealt = []
     for _ in range(11):
-        deal = dealing.deal(person=(person := make.guest()))
+        deal = dealing.deal_question(person=(person := make.guest()))
         voting.cast_vote(person=person, ticket=deal.ticket, answer=YES)
         dealt.append(deal.question)
     assert dealt[:10] == [first] * 5 + [second] * 5
@@ -104,7 +104,7 @@ def test_crowd_questions_come_first_and_are_finished_in_turn_even_with_no_worker
 
 def test_a_class_is_spread_over_the_first_questions():
     questions = [make.question() for _ in range(4)]
-    assert [dealing.deal(person=make.guest()).question for _ in range(15)] == [
+    assert [dealing.deal_question(person=make.guest()).question for _ in range(15)] == [
         q for q in questions[:3] for _ in range(5)
     ]
 
@@ -112,11 +112,11 @@ def test_a_class_is_spread_over_the_first_questions():
 def test_a_reload_deals_the_same_question_and_a_deal_keeps_to_its_language():
     make.pool()
     person = make.guest()
-    deal = dealing.deal(person=person)
+    deal = dealing.deal_question(person=person)
     chinese = make.question("水是湿的吗？", language="zh")
     make.question()
-    assert dealing.deal(person=person) == deal
-    assert dealing.deal(person=person, language="zh").question == chinese
+    assert dealing.deal_question(person=person) == deal
+    assert dealing.deal_question(person=person, language="zh").question == chinese
 
 
 def test_recompute_rebuilds_what_the_worker_derived():
@@ -126,7 +126,7 @@ def test_recompute_rebuilds_what_the_worker_derived():
     for person in [make.guest() for _ in range(22)]:
         for question in dice.sample(questions, 7):
             make.vote(question, dice.choices([YES, NO, UNSURE], [8, question.pk % 5, 1])[0], person=person)
-    settling.settle_owed()
+    settling.recount_pending()
     columns = ("pk", "status", "answer", "yes", "no", "unsure", "first_yes", "first_no", "queue", "needed")
     derived = sorted(Question.objects.values_list(*columns))
     assert len({row[1] for row in derived}) > 1
@@ -140,9 +140,9 @@ def test_recompute_rebuilds_what_the_worker_derived():
 @pytest.mark.django_db(transaction=True)
 def test_ten_identical_first_votes_at_once_make_one_guest_and_one_row():
     make.question()
-    ticket = dealing.deal(person=guests.guest("token")).ticket
+    ticket = dealing.deal_question(person=guests.get_guest("token")).ticket
     replies = make.at_once(
-        10, lambda _: voting.cast_vote(person=guests.guest("token"), ticket=ticket, answer=YES)
+        10, lambda _: voting.cast_vote(person=guests.get_guest("token"), ticket=ticket, answer=YES)
     )
     assert {reply.vote.pk for reply in replies} == {Vote.objects.get().pk}
     assert Person.objects.count() == 2
@@ -154,5 +154,5 @@ def test_workers_at_once_share_the_owed_work():
     for person in [make.guest() for _ in range(9)]:
         for question in questions:
             make.vote(question, person=person)
-    assert sum(make.at_once(3, lambda _: settling.settle_owed())) == 500
+    assert sum(make.at_once(3, lambda _: settling.recount_pending())) == 500
     assert set(Question.objects.values_list("status", "yes")) == {("settled", 9)}

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.interview import findings, queries
 from mindpixel.interview.actions import judging, taking
 from mindpixel.interview.models import SCALES, Judgment
+from mindpixel.interview.queries import findings, interviews
 from tests.support import make
 from tests.support.pages import field, words
 
@@ -31,8 +31,8 @@ def test_answers_reach_others_only_while_they_are_offered(client):
 
     assert exposed() == []
     taking.set_offered(interview=interview, offered=True)
-    assert exposed() == ["/interview/judge/"] and queries.next_case(interview.person) is None
-    ticket = queries.next_case(staff).ticket
+    assert exposed() == ["/interview/judge/"] and interviews.next_case(interview.person) is None
+    ticket = interviews.next_case(staff).ticket
     taking.set_offered(interview=interview, offered=False)
     assert exposed() == []
     with pytest.raises(Refusal, match="withdrawn"):
@@ -59,9 +59,9 @@ def test_the_mix_on_offer_is_no_clue():
         make.interview(offer=True)
     make.interview(offer=True, form="full")
     judges = [make.guest() for _ in range(100)]
-    assert 25 < sum("private" in queries.next_case(judge).exchanges[0][1] for judge in judges) < 75
-    assert {len(queries.next_case(judge).exchanges) for judge in judges[:30]} == {5}
-    assert queries.next_case(judges[0]) == queries.next_case(judges[0])
+    assert 25 < sum("private" in interviews.next_case(judge).exchanges[0][1] for judge in judges) < 75
+    assert {len(interviews.next_case(judge).exchanges) for judge in judges[:30]} == {5}
+    assert interviews.next_case(judges[0]) == interviews.next_case(judges[0])
 
 
 def test_the_report_shows_the_scores_and_how_far_judges_agree(client):
@@ -85,6 +85,6 @@ def test_the_report_shows_the_scores_and_how_far_judges_agree(client):
 def test_two_flags_from_people_whose_votes_count_take_an_interview_from_the_judges(starter, public_site):
     interview = persons(offer=True)
     for judge in (make.guest(), make.guest(), make.careful(), make.careful()):
-        judging.pass_by(person=judge, ticket=queries.next_case(judge).ticket, flagged=True)
+        judging.pass_by(person=judge, ticket=interviews.next_case(judge).ticket, flagged=True)
     taking.set_offered(interview=interview, offered=True)
-    assert queries.next_case(make.guest()) is None
+    assert interviews.next_case(make.guest()) is None

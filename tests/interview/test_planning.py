@@ -5,9 +5,9 @@ from random import Random
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.interview import catalogue, planning, wording
 from mindpixel.interview.actions import prompts, taking
 from mindpixel.interview.models import Form, Phase, Step
+from mindpixel.interview.rules import catalogue, planning, wording
 from tests.support import make
 
 
@@ -71,10 +71,10 @@ def test_staff_add_and_retire_prompts():
             prompts.add(moderator=staff, phase="bias", text=text)
     added = prompts.add(moderator=staff, phase="bias", text="It [works 9 times~fails once] in 10. Try it?")
     for _ in range(40):
-        taking.start(form="full")
+        taking.start_interview(form="full")
     asked = Step.objects.filter(name=f"added-{added.pk}")
     assert (count := asked.count()) and all(("fails" in step.text) == step.framing for step in asked)
     prompts.retire(moderator=staff, prompt_id=added.pk)
     for _ in range(20):
-        taking.start(form="full")
+        taking.start_interview(form="full")
     assert asked.all().count() == count

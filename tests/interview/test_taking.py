@@ -1,9 +1,9 @@
 import pytest
 
 from mindpixel.cli.main import main
-from mindpixel.interview import findings
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Interview, Step
+from mindpixel.interview.queries import findings
 from mindpixel.mist.actions import machines
 from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.sweeping import sweep
@@ -47,7 +47,7 @@ def post(client, path, body, **options):
 
 
 def test_a_machine_takes_the_same_interview_through_the_api(client):
-    _, key = machines.register(owner=make.account(), name="bot", version="2")
+    _, key = machines.register_machine(owner=make.account(), name="bot", version="2")
     document = post(client, "", {"form": "full"}, headers={"Authorization": f"Bearer {key}"}).json()
     answers = f"/{document['id']}/answers"
     assert document["id"] not in document["url"] and document["profile"] is None
@@ -105,8 +105,8 @@ def test_answers_are_downloaded_and_deleted_with_their_author():
 
 def test_the_sweep_drops_only_what_was_abandoned(clock):
     kept = make.interview()
-    taking.answer(interview=taking.start(), position=1, text="Then it crashed.")
-    taking.start(person=make.guest(), by_hand=True)
+    taking.answer_prompt(interview=taking.start_interview(), position=1, text="Then it crashed.")
+    taking.start_interview(person=make.guest(), by_hand=True)
     clock.shift(8 * 86400)
     sweep()
     assert list(Interview.objects.all()) == [kept]

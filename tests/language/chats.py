@@ -3,7 +3,7 @@
 import json
 from random import Random
 
-from mindpixel.language.conversations import Conversation, Turn
+from mindpixel.judge.conversations import Conversation, Turn
 
 QUESTIONS = ["Is snow cold?", "Do dogs bark?", "Is a knife sharp?", "Is fire hot?"]
 CASUAL = [

@@ -1,8 +1,8 @@
 import pytest
 
-from mindpixel.language import lsa
-from mindpixel.language.building import build
-from mindpixel.language.lexicon import save
+from mindpixel.judge import lsa
+from mindpixel.lexicon.building import build
+from mindpixel.lexicon.storage import save
 
 SENTENCES = {
     "Snow is cold and white.": 8,

@@ -5,10 +5,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
-from mindpixel.language.analysis import Ranking, analyse
-from mindpixel.language.charts import svg_chart, text_chart
-from mindpixel.language.reporting import report
-from mindpixel.language.separation import auc, calibration
+from mindpixel.judge.analysis import Ranking, analyse
+from mindpixel.judge.charts import svg_chart, text_chart
+from mindpixel.judge.reporting import report
+from mindpixel.judge.separation import auc, calibration
 from tests.language.chats import chat
 
 SCORES = {"human": [0.5, 0.7, 0.6, 0.9], "a": [0.4, 0.5, 0.6], "b": [0.1, 0.3, 0.2], "<c>": [0.0, 0.0, 0.0]}

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from mindpixel.cli.main import main
-from mindpixel.language.building import build
+from mindpixel.lexicon.building import build
 
 
 def lexicon_command(*arguments):

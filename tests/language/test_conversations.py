@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from mindpixel.core.errors import BadFile
-from mindpixel.core.files.rows import Rejected
-from mindpixel.language.conversations import Turn
-from mindpixel.language.transcripts import read_conversations
+from mindpixel.files.rows import Rejected
+from mindpixel.judge.conversations import Turn
+from mindpixel.judge.transcripts import read_conversations
 from tests.language.chats import chat
 
 CHATS = [

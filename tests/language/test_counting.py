@@ -4,9 +4,9 @@ from unittest.mock import patch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindpixel.language import pairs
-from mindpixel.language.pairs import count_pairs
-from mindpixel.language.vocabulary import choose_vocabulary
+from mindpixel.lexicon import pairs
+from mindpixel.lexicon.pairs import count_pairs
+from mindpixel.lexicon.vocabulary import choose_vocabulary
 
 WORDS = ["ant", "bee", "cat"]
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.language import training
-from mindpixel.language.archives import unpack
-from mindpixel.language.features import FEATURES, measure
-from mindpixel.language.fitting import fit
-from mindpixel.language.folds import group_codes, held_out
-from mindpixel.language.judge import Judge, Score, load, save
+from mindpixel.judge import training
+from mindpixel.judge.features import FEATURES, measure
+from mindpixel.judge.fitting import fit
+from mindpixel.judge.folds import group_codes, held_out
+from mindpixel.judge.trained import Judge, Score, load, save
+from mindpixel.lexicon.archives import unpack
 from tests.language.chats import chat, chats
 
 HUMAN = chat("Is snow cold?", "lol dunno mate", "Do dogs bark?", "haha yeah tbh")

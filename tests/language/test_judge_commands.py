@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from mindpixel.cli.main import main
-from mindpixel.language.judge import DEFAULT_FILE, load
+from mindpixel.judge.trained import DEFAULT_FILE, load
 from tests.language.chats import chat, chats, write
 
 

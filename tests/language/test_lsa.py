@@ -3,10 +3,11 @@ import pytest
 from scipy import sparse
 
 from mindpixel.core.errors import Refusal
-from mindpixel.language import lsa, lsa_building
-from mindpixel.language.building import build
-from mindpixel.language.lexicon import Lexicon, save
-from mindpixel.language.lsa_building import Passages, entropy_weights, word_vectors
+from mindpixel.judge import lsa
+from mindpixel.lexicon import lsa_building
+from mindpixel.lexicon.building import build
+from mindpixel.lexicon.lsa_building import Passages, entropy_weights, word_vectors
+from mindpixel.lexicon.storage import Lexicon, save
 from tests.language.chats import chat
 
 COUNTS = np.array([[2, 1, 1, 0, 0], [0, 1, 1, 3, 0], [0, 1, 0, 1, 1], [0, 1, 0, 0, 4]], np.float32)

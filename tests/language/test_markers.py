@@ -1,6 +1,6 @@
 import pytest
 
-from mindpixel.language.markers import MARKERS, Profile, profile
+from mindpixel.judge.markers import MARKERS, Profile, profile
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ from math import log2
 
 import pytest
 
-from mindpixel.language import pmi
-from mindpixel.language.building import build
+from mindpixel.lexicon import pmi
+from mindpixel.lexicon.building import build
 
 
 def test_pmi_on_worked_values(lexicon):

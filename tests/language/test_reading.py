@@ -7,10 +7,10 @@ import tracemalloc
 import pytest
 
 from mindpixel.core.errors import BadFile
-from mindpixel.language import files, passages
-from mindpixel.language.files import find_files
-from mindpixel.language.passages import read_words
-from mindpixel.language.words import singular, split_words
+from mindpixel.lexicon import corpus_files, passages
+from mindpixel.lexicon.corpus_files import find_files
+from mindpixel.lexicon.passages import read_words
+from mindpixel.lexicon.words import singular, split_words
 
 PLAIN = "The café's tea &\ncake.\n \nSnow isn’t hot.\n"
 ARTICLES = ["The café's tea &amp;\ncake.", "", "Snow isn’t hot."]
@@ -49,7 +49,7 @@ def test_every_form_gives_the_same_passages(read, text, form):
 @pytest.mark.parametrize("text", [PLAIN, JSON_LINES, DOCS], ids=["plain", "json", "doc"])
 @pytest.mark.parametrize("size", range(101, 108))
 def test_block_boundaries_change_nothing(read, monkeypatch, text, size):
-    monkeypatch.setattr(files, "BLOCK", size)
+    monkeypatch.setattr(corpus_files, "BLOCK", size)
     monkeypatch.setattr(passages, "PIECE", size)
     content = (f"{text}\n" * 200).replace("\n", "\r\n").encode()
     assert read(gzip.compress(content, mtime=0)) == PASSAGES * 200

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.language import pmi
-from mindpixel.language.archives import checksum
-from mindpixel.language.building import build
-from mindpixel.language.lexicon import Lexicon, exists, load, save
+from mindpixel.lexicon import pmi
+from mindpixel.lexicon.archives import checksum
+from mindpixel.lexicon.building import build
+from mindpixel.lexicon.storage import Lexicon, exists, load, save
 
 
 def test_a_saved_lexicon_loads_the_same(lexicon, saved, home):

@@ -5,9 +5,9 @@ from django.test import Client
 
 from mindpixel.core.errors import Forbidden, Refusal
 from mindpixel.corpus.models import Question
-from mindpixel.mist import approvals, leaderboard
 from mindpixel.mist.actions import approving, drawing, machines
 from mindpixel.mist.models import Battery
+from mindpixel.mist.queries import approvals, leaderboard
 from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.unsealing import unseal
 from tests.support import make
@@ -70,7 +70,7 @@ def test_unapproved_draws_unseal_nothing(settings):
 def test_past_the_allowance_an_account_asks_and_staff_approve_with_one_click(client):
     make.pool(25, 25, sealed=True)
     owner, staff = newcomer("comer"), Client()
-    key = machines.register(owner=owner, name="bot", version="1")[1]
+    key = machines.register_machine(owner=owner, name="bot", version="1")[1]
     client.force_login(owner)
     staff.force_login(make.account("boss", operator=True, approved=False))
     assert "3 are left" in words(client.get("/machines/"))
@@ -102,16 +102,16 @@ def test_a_long_note_is_refused():
 
 
 @pytest.mark.parametrize("pool", ["sealed", "practice"])
-@pytest.mark.parametrize("change", [machines.revoke, machines.new_key])
+@pytest.mark.parametrize("change", [machines.revoke_key, machines.issue_key])
 def test_a_revoked_keys_open_battery_is_answered_only_with_the_new_key(change, pool):
     make.pool(25, 25, sealed=pool == "sealed")
-    bot, old_key = machines.register(owner=(owner := make.account()), name="bot", version="1")
-    other_key = machines.register(owner=owner, name="bot", version="2")[1]
+    bot, old_key = machines.register_machine(owner=(owner := make.account()), name="bot", version="1")
+    other_key = machines.register_machine(owner=owner, name="bot", version="2")[1]
     path = f"batteries/{call('batteries', {'pool': pool}, old_key).json()['id']}/answers"
     answers = {"answers": [{"id": n, "answer": "yes"} for n in range(1, 51)]}
     change(owner=owner, machine_id=bot.pk)
     codes = [call(path, answers, key).json()["code"] for key in (None, old_key, other_key)]
     assert codes == ["key_revoked", "invalid_key", "key_revoked"]
-    assert not any(row.items for row in leaderboard.standings(pool))
-    new_key = machines.new_key(owner=owner, machine_id=bot.pk)[1]
+    assert not any(row.items for row in leaderboard.list_rows(pool))
+    new_key = machines.issue_key(owner=owner, machine_id=bot.pk)[1]
     assert call(path, answers, new_key).json()["correct"] == 25

@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 from scipy.stats import binomtest, chisquare
 
+from mindpixel.core import randomness
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.models import Question
-from mindpixel.mist import pools
 from mindpixel.mist.actions.drawing import draw_battery
+from mindpixel.mist.queries import pools
 from tests.support import make
 
 pytestmark = pytest.mark.django_db
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def draws(monkeypatch):
     """From a lopsided pool whose ids are sorted by answer."""
-    monkeypatch.setattr(pools, "RANDOM", random.Random(0))
+    monkeypatch.setattr(randomness, "SECURE_RANDOM", random.Random(0))
     make.pool(yes=45, no=15)
     return [draw_battery(size=10).mindpixels for _ in range(600)]
 
@@ -36,7 +37,7 @@ def test_draws_are_balanced_uniform_and_in_an_order_that_tells_nothing(draws):
 def test_a_question_enters_when_it_settles_and_leaves_when_contested():
     make.imported({"Is ice hot?": False, "Is fire cold?": False})
     question = make.votes(make.question(), [YES] * 4)
-    assert pools.side_sizes(pool="practice", language="en") == (0, 2)
+    assert pools.count_by_answer(pool="practice", language="en") == (0, 2)
     make.votes(question, [YES])
     make.votes(Question.objects.get(text="Is fire cold?"), [YES, NO] * 10)
     for _ in range(10):

@@ -6,10 +6,12 @@ import pytest
 import time_machine
 from django.utils import timezone
 
+from mindpixel.core import randomness
 from mindpixel.core.scoring import wilson
-from mindpixel.mist import leaderboard, pools
 from mindpixel.mist.actions import baselines, drawing, entries, grading, machines
 from mindpixel.mist.models import Entry, Result
+from mindpixel.mist.queries import leaderboard
+from mindpixel.mist.queries import machines as machines_queries
 from tests.support import make
 from tests.support.pages import words
 
@@ -19,13 +21,13 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def owner(settings, monkeypatch):
     settings.SEALED_QUOTA = 1000
-    monkeypatch.setattr(pools, "RANDOM", random.Random(0))
+    monkeypatch.setattr(randomness, "SECURE_RANDOM", random.Random(0))
     make.pool(100, 100, sealed=True)
     return make.account()
 
 
 def machine(owner, version="1"):
-    return machines.register(owner=owner, name="bot", version=version)[0]
+    return machines.register_machine(owner=owner, name="bot", version=version)[0]
 
 
 def sit(bot, answer=lambda item: item.answer, size=200):
@@ -33,9 +35,9 @@ def sit(bot, answer=lambda item: item.answer, size=200):
 
 
 def board():
-    rows = leaderboard.standings("sealed")
-    entries.rebuild()
-    assert leaderboard.standings("sealed") == rows
+    rows = leaderboard.list_rows("sealed")
+    entries.rebuild_entries()
+    assert leaderboard.list_rows("sealed") == rows
     return rows
 
 
@@ -43,7 +45,9 @@ def test_only_first_answers_count_and_200_are_needed(owner):
     bot = machine(owner)
     first = sit(bot, lambda item: not item.answer, size=50)
     retrial = drawing.draw_retrial(battery=first.battery)
-    grading.grade(battery=retrial, answers=[(n, item.answer) for n, item in enumerate(retrial.mindpixels, 1)])
+    grading.grade_battery(
+        battery=retrial, answers=[(n, item.answer) for n, item in enumerate(retrial.mindpixels, 1)]
+    )
     (row,) = board()
     assert (row.rank, row.score, row.unranked) == (None, None, "Needs 150 more distinct questions.")
     sit(bot)
@@ -96,7 +100,7 @@ def test_an_account_registers_a_machine_whose_key_is_shown_once(client, owner):
     client.force_login(owner)
     form = {"name": "<b>Bot</b>", "version": "1"}
     key = words(client.post("/machines/", form)).split("MINDPIXEL_KEY=")[1].split()[0]
-    sit(machines.authenticate(key))
+    sit(machines_queries.get_machine_by_key(key))
     assert key not in client.get("/machines/").text
     assert "registered that name" in client.post("/machines/", form).text
     assert "1 <b>Bot</b> 1 by ada 100%" in words(client.get("/leaderboard/"))
@@ -112,7 +116,7 @@ def test_a_coin_that_stops_when_ahead_seldom_passes():
         for name in passed:
             passed[name] += any(
                 leaderboard.lower_bound(
-                    correct, 50 * runs, versions=1, looks=runs - 3 if name == "widened" else 1
+                    correct, 50 * runs, versions=1, score_updates=runs - 3 if name == "widened" else 1
                 )
                 > 0.5
                 for runs, correct in enumerate(totals[3:], 4)
@@ -126,7 +130,7 @@ def test_each_battery_that_changes_a_score_widens_its_bound_and_other_languages_
     bot = machine(owner)
     make.result(machine=bot, pool="sealed", size=200, language="fr")
     assert board() == []
-    for looks in (1, 2, 3):
+    for score_updates in (1, 2, 3):
         sit(bot)
         (row,) = board()
-        assert row.lower_bound == wilson(row.items, row.items, tries=looks)[0]
+        assert row.lower_bound == wilson(row.items, row.items, tries=score_updates)[0]

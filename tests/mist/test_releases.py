@@ -8,8 +8,8 @@ from mindpixel.core.batteries import draw_seeded
 from mindpixel.core.errors import Conflict
 from mindpixel.core.settling import NO
 from mindpixel.corpus.models import Question
-from mindpixel.mist import releases
-from mindpixel.mist.citing import bibtex
+from mindpixel.mist.queries import releases
+from mindpixel.mist.rules.citing import bibtex
 from tests.support import make
 from tests.support.pages import words
 from tests.support.services import Site
@@ -43,7 +43,7 @@ def test_two_installs_give_the_same_battery(tmp_path):
 
 def test_what_published_scores_cite_never_changes(db):
     assert (
-        releases.get("starter-1").checksum
+        releases.get_release("starter-1").checksum
         == "2e8c5b4424d5357615b9fb1dfb9533d4fb96d19a348a45916160ef46347462af"
     )
     assert (
@@ -54,12 +54,12 @@ def test_what_published_scores_cite_never_changes(db):
 
 def test_a_release_stays_as_it_was_cut(db):
     make.pool(1, 1)
-    releases.cut("one")
+    releases.cut_release("one")
     make.votes(Question.objects.get(answer=True), [NO] * 5)
     assert {item.answer for item in make.result(release="one", size=2).battery.mindpixels} == {True, False}
     make.settled()
     with pytest.raises(Conflict):
-        releases.cut("one")
+        releases.cut_release("one")
 
 
 def test_a_result_page_breaks_down_and_cites(client, db):

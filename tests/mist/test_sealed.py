@@ -10,12 +10,11 @@ from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, Refusal
 from mindpixel.core.settling import NO, YES
-from mindpixel.corpus.actions import contributing, refitting
-from mindpixel.corpus.actions.settling import settle
+from mindpixel.corpus.actions import caching, contributing, refitting
+from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import Question
-from mindpixel.corpus.queries import statistics
-from mindpixel.mist import releases
 from mindpixel.mist.actions import drawing, grading, machines
+from mindpixel.mist.queries import releases
 from mindpixel.upkeep import snapshots
 from mindpixel.upkeep.unsealing import unseal
 from tests.support import make
@@ -28,7 +27,7 @@ PLANTED = "Is a zymurgist's kettle wet inside?"
 
 
 def machine(owner, version="1"):
-    return machines.register(owner=owner, name="bot", version=version)[0]
+    return machines.register_machine(owner=owner, name="bot", version=version)[0]
 
 
 def sealed_question(text=None, **options):
@@ -54,7 +53,7 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
     make.pool(word="plain", public=True)
     result = make.result(machine=machine(make.account("owner")), pool="sealed", size=50)
     assert PLANTED in [item.text for item in result.battery.mindpixels]
-    release = releases.cut("today")
+    release = releases.cut_release("today")
     assert release.size == 20
     practice = make.result(size=20)
 
@@ -79,9 +78,9 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
     ]
 
     def surfaces():
-        refitting.refit()
-        statistics.FIGURE.rebuild()
-        snapshots.publish()
+        refitting.refit_consensus()
+        caching.CACHED_STATISTICS.rebuild()
+        snapshots.publish_snapshot()
         return {
             (name, path): body(client.get(path))
             for name, client in (("author", author), ("voter", voter), ("stranger", stranger))
@@ -103,7 +102,7 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
         assert "20 votes" in before["author", f"/questions/{planted.pk}/"]
         # Were its answer anywhere, turning every other vote around would show.
         planted.votes.exclude(pk=planted.votes.earliest("pk").pk).update(answer=NO)
-        settle([planted.pk])
+        recount_questions([planted.pk])
         assert make.fresh(planted).answer is False
         shutil.rmtree(tmp_path / "snapshots")
         assert unmasked(surfaces()) == unmasked(before)
@@ -115,7 +114,7 @@ def test_a_sealed_result_has_no_items_and_one_retrial_with_consistency_only(clie
     make.pool(30, 30, sealed=True)
     first = make.result(machine=machine(make.account()), pool="sealed")
     retrial = drawing.draw_retrial(battery=first.battery)
-    second = grading.grade(battery=retrial, answers=[(n, True) for n in range(1, 51)])
+    second = grading.grade_battery(battery=retrial, answers=[(n, True) for n in range(1, 51)])
     one, two = (client.get(f"/api/v1/results/{result.pk}").json() for result in (first, second))
     assert "items" not in one and one["score"] == 1
     assert (two["consistency"], two["score"], two["correct"], two["yes_rate"]) == (0.5, None, None, None)
@@ -127,7 +126,7 @@ def test_a_sealed_result_has_no_items_and_one_retrial_with_consistency_only(clie
 
 def test_a_key_opens_the_sealed_pool_one_battery_at_a_time_until_it_is_revoked(client):
     make.pool(30, 30, sealed=True)
-    bot, key = machines.register(owner=(owner := make.account()), name="bot", version="1")
+    bot, key = machines.register_machine(owner=(owner := make.account()), name="bot", version="1")
     assert key not in str(type(bot).objects.values().get())
 
     def draw(**body):
@@ -139,8 +138,8 @@ def test_a_key_opens_the_sealed_pool_one_battery_at_a_time_until_it_is_revoked(c
     first, second = draw(pool="sealed").json(), draw(pool="sealed").json()
     assert (second["code"], second["battery"]) == ("battery_open", first["id"])
     with pytest.raises(Refusal):
-        machines.revoke(owner=make.account("other"), machine_id=bot.pk)
-    machines.revoke(owner=owner, machine_id=bot.pk)
+        machines.revoke_key(owner=make.account("other"), machine_id=bot.pk)
+    machines.revoke_key(owner=owner, machine_id=bot.pk)
     assert draw().status_code == 401
 
 
@@ -149,7 +148,7 @@ def test_the_quota_spans_an_accounts_machines_and_holds_in_parallel(settings):
     settings.SEALED_QUOTA = 3
     make.pool(30, 30, sealed=True)
     owner = make.account()
-    keys = [machines.register(owner=owner, name="bot", version=str(n))[1] for n in range(10)]
+    keys = [machines.register_machine(owner=owner, name="bot", version=str(n))[1] for n in range(10)]
 
     def draw(n):
         headers = {"Authorization": f"Bearer {keys[n]}"}

@@ -9,8 +9,8 @@ from mindpixel.core.errors import Conflict
 from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import refitting
 from mindpixel.corpus.models import Question
-from mindpixel.mist import leaderboard
 from mindpixel.mist.actions import drawing
+from mindpixel.mist.queries import leaderboard
 from tests.support import make
 from tests.support.pages import cast, field, shown_question
 
@@ -78,12 +78,12 @@ def test_sealed_votes_do_not_reach_the_public_probabilities():
     for person, answer in zip(people, (YES, YES, NO), strict=True):
         make.vote(public, answer, person=person)
     make.fresh(public)
-    refitting.refit()
+    refitting.refit_consensus()
     before = make.fresh(public).probability
     make.pool(10, 10, sealed=True)
     for question in Question.objects.filter(pool="sealed"):
         for person, answer in zip(people, (YES, question.answer, question.answer), strict=True):
             make.vote(question, int(answer), person=person)
     make.fresh(public)
-    refitting.refit()
+    refitting.refit_consensus()
     assert make.fresh(public).probability == before

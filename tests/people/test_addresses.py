@@ -2,7 +2,7 @@ import pytest
 import time_machine
 from django.test import RequestFactory
 
-from mindpixel.people import requests
+from mindpixel.people.rules import addresses
 from tests.support import make
 
 
@@ -29,7 +29,7 @@ def forwarded(chain, **headers):
 )
 def test_the_visitors_address(settings, proxies, chain, address):
     settings.PROXIES = proxies
-    assert requests.client_address(forwarded(chain)) == address
+    assert addresses.client_address(forwarded(chain)) == address
 
 
 @pytest.mark.parametrize(("chain", "cause"), [("192.0.2.1", "For is 1"), ("unknown, 192.0.2.1", "not an IP")])
@@ -37,8 +37,8 @@ def test_a_mismatch_is_logged_once_an_hour(settings, caplog, chain, cause):
     settings.PROXIES = 2
     for moment in ("2001-01-01 10:05", "2001-01-01 10:50", "2001-01-01 11:05"):
         with time_machine.travel(f"{moment}+00:00"):
-            requests.client_address(forwarded(chain))
-            requests.client_address(forwarded("forged, 192.0.2.1, 203.0.113.5"))
+            addresses.client_address(forwarded(chain))
+            addresses.client_address(forwarded("forged, 192.0.2.1, 203.0.113.5"))
     assert [cause in message for message in caplog.messages] == [True, True]
 
 

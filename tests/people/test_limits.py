@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from mindpixel.core.errors import TooMany
 from mindpixel.mist.actions import machines
-from mindpixel.people import limits
+from mindpixel.people.actions import rate_limits
 from tests.support import make
 from tests.support.pages import cast
 
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.django_db
 
 def allowed(limit, who, address="192.0.2.1"):
     try:
-        limits.spend(RequestFactory().get("/", REMOTE_ADDR=address), limit, who)
+        rate_limits.spend(RequestFactory().get("/", REMOTE_ADDR=address), limit, who)
     except TooMany:
         return False
     return True
@@ -24,25 +24,25 @@ def allowed(limit, who, address="192.0.2.1"):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_limit_holds_exactly_under_parallel_requests():
-    limit, person = limits.Limit("tries", 7, 100, 3600), make.guest()
+    limit, person = rate_limits.Limit("tries", 7, 100, 3600), make.guest()
     assert sum(make.at_once(20, lambda _: allowed(limit, person))) == 7
 
 
 def test_one_person_cannot_use_up_the_ceiling_of_their_address():
-    limit, greedy = limits.Limit("tries", 2, 5, 3600), make.guest()
+    limit, greedy = rate_limits.Limit("tries", 2, 5, 3600), make.guest()
     assert sum(allowed(limit, greedy) for _ in range(10)) == 2
     assert [allowed(limit, make.guest()) for _ in range(4)] == [True, True, True, False]
     assert allowed(limit, make.guest(), "192.0.2.2")
 
 
 def test_a_class_of_78_never_meets_a_ceiling():
-    assert limits.VOTES.address >= 78 * limits.VOTES.each
-    assert limits.QUESTIONS.address >= 78 * 30 and limits.ITEMS.address >= 78 * 20 * 100
-    assert min(limits.ACCOUNT_CHANGES.address, limits.PASSWORDS.address) >= 78 * 5
+    assert rate_limits.VOTES.address >= 78 * rate_limits.VOTES.each
+    assert rate_limits.QUESTIONS.address >= 78 * 30 and rate_limits.ITEMS.address >= 78 * 20 * 100
+    assert min(rate_limits.ACCOUNT_CHANGES.address, rate_limits.PASSWORDS.address) >= 78 * 5
 
 
 def test_a_refused_vote_says_when_to_retry_and_then_works(client, monkeypatch, settings):
-    monkeypatch.setattr(limits, "VOTES", limits.VOTES._replace(each=1))
+    monkeypatch.setattr(rate_limits, "VOTES", rate_limits.VOTES._replace(each=1))
     make.pool()
     assert [cast(client).status_code for _ in range(2)] == [200, 200]
     refused = cast(client)
@@ -55,15 +55,15 @@ def test_a_refused_vote_says_when_to_retry_and_then_works(client, monkeypatch, s
 
 
 def test_a_refused_contribution_keeps_its_text(client, monkeypatch):
-    monkeypatch.setattr(limits, "QUESTIONS", limits.QUESTIONS._replace(address=0))
+    monkeypatch.setattr(rate_limits, "QUESTIONS", rate_limits.QUESTIONS._replace(address=0))
     page = client.post("/contribute/", {"text": "Is rain wet?", "answer": "yes"})
     assert (page.status_code, int(page["Retry-After"])) == (429, 3600) and 'value="Is rain wet?"' in page.text
 
 
 def test_batteries_are_limited_by_items_for_a_machine_and_for_anonymous_callers(client, monkeypatch):
-    monkeypatch.setattr(limits, "ITEMS", limits.ITEMS._replace(each=100, address=300))
+    monkeypatch.setattr(rate_limits, "ITEMS", rate_limits.ITEMS._replace(each=100, address=300))
     make.pool(50, 50)
-    key = machines.register(owner=make.account(), name="bot", version="1")[1]
+    key = machines.register_machine(owner=make.account(), name="bot", version="1")[1]
 
     def draw(size, **headers):
         return client.post("/api/v1/batteries", {"size": size}, "application/json", headers=headers)

@@ -6,9 +6,9 @@ from datetime import timedelta
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.rooms import queries
 from mindpixel.rooms.actions import chatting, hosting, replying, rounds, seating
 from mindpixel.rooms.models import MACHINES
+from mindpixel.rooms.queries import rooms as rooms_queries
 from tests.machines import mocks
 from tests.support import make, rooms
 from tests.support.pages import field, words
@@ -18,7 +18,7 @@ HTMX = {"HX-Request": "true"}
 
 
 def play_out(room, clock):
-    while queries.progress(room)["rounds_left"]:
+    while rooms_queries.progress(room)["rounds_left"]:
         rooms.play(room, clock)
 
 
@@ -41,7 +41,7 @@ def test_each_judge_meets_each_witness_of_the_group_once(clock, students, format
     )
     assert len(set(room.conversations.values_list("witness", "round"))) == len(met(room))
     if format == "three-party":
-        held = queries.meetings(room.conversations.all())
+        held = rooms_queries.meetings(room.conversations.all())
         assert {sum(one.witness.role in MACHINES for one in meeting.conversations) for meeting in held} == {1}
 
 

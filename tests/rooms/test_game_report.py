@@ -7,7 +7,7 @@ from mindpixel.cli.main import main
 from mindpixel.core.errors import Refusal
 from mindpixel.rooms.actions import chatting, hosting, replying, rounds
 from mindpixel.rooms.models import Conversation, Seat
-from mindpixel.rooms.reports import game
+from mindpixel.rooms.queries.reports import game
 from tests.support import rooms
 from tests.support.pages import words
 

@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindpixel.rooms.pairing import Shape, form_groups, match, rounds_needed
+from mindpixel.rooms.rules.pairing import Shape, form_groups, match, rounds_needed
 
 
 @given(st.integers(1, 200), st.integers(1, 4), st.integers(0, 3), st.integers(0, 2))

@@ -12,7 +12,7 @@ from mindpixel.cli.main import main
 from mindpixel.core.errors import Refusal
 from mindpixel.rooms.actions import answering, hosting, seating
 from mindpixel.rooms.models import Room
-from mindpixel.rooms.reports import questionnaires
+from mindpixel.rooms.queries.reports import questionnaires
 from tests.support import make, rooms
 from tests.support.pages import words
 
@@ -125,12 +125,12 @@ def test_the_study_shows_how_the_scale_alone_lowers_agreement(study):
 
 def test_a_subject_must_consent_keeps_to_one_arm_and_can_withdraw(study):
     with pytest.raises(Refusal, match="only if you agree"):
-        seating.join(person=make.guest(), code=study.code)
+        seating.join_room(person=make.guest(), code=study.code)
     rater = next(seat for seat in study.subjects if seat.role == "rater")
     with pytest.raises(Refusal, match="not an answer"):
         answering.answer(seat=rater, position=1, given=True)
     rater.phone.post(f"/rooms/{study.code}/seat/withdraw/")
-    again = seating.join(person=rater.person, code=study.code, consents=True)
+    again = seating.join_room(person=rater.person, code=study.code, consents=True)
     assert (again.pk, again.removed, again.answers, again.survey) == (rater.pk, True, [], None)
     assert questionnaires.study(study)["arms"][0].subjects == 3
 

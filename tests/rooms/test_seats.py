@@ -4,11 +4,11 @@ import pytest
 
 from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions import dealing
-from mindpixel.corpus.models import Owed, Vote
+from mindpixel.corpus.models import PendingRecount, Vote
 from mindpixel.mist.models import Result
-from mindpixel.rooms import queries
 from mindpixel.rooms.actions import answering, hosting, seating
 from mindpixel.rooms.models import Conversation, Room, Seat
+from mindpixel.rooms.queries import rooms as rooms_queries
 from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make, rooms
@@ -40,7 +40,7 @@ def test_a_dead_phone_loses_nothing(room):
     code = seating.hand_back(host=room.host, code=room.code, seat_id=seat.pk).code
     page = borrowed.post("/join/", {"code": code.upper()}, follow=True)
     assert (field(page, "position"), shown_question(page)) == ("2", next_question)
-    assert [str(one) for one in queries.students(room)] == ["Student 1"]
+    assert [str(one) for one in rooms_queries.students(room)] == ["Student 1"]
     assert "Your name" in seat.phone.get(path).text
     assert "works once" in seat.phone.post("/join/", {"code": code}).text
 
@@ -51,7 +51,7 @@ def test_a_borrowed_phone_costs_its_owner_nothing(room):
     seating.claim(
         person=lender.person, code=seating.hand_back(host=room.host, code=room.code, seat_id=dead.pk).code
     )
-    assert [(seat.person, len(seat.answers)) for seat in queries.students(room)] == [
+    assert [(seat.person, len(seat.answers)) for seat in rooms_queries.students(room)] == [
         (lender.person, 0),
         (None, 1),
     ]
@@ -74,7 +74,7 @@ def test_a_removed_student_is_out_until_handed_back_even_past_a_locked_door(room
 def test_a_class_that_joins_at_once_gets_one_seat_each_and_level_arms():
     room = hosting.make_study(host=make.guest(), title="Study", items=rooms.ITEMS, consent="I agree.")
     people = [make.guest() for _ in range(10)]
-    make.at_once(20, lambda n: seating.join(person=people[n % 10], code=room.code, consents=True))
+    make.at_once(20, lambda n: seating.join_room(person=people[n % 10], code=room.code, consents=True))
     assert sorted(room.seats.values_list("number", flat=True)) == list(range(1, 11))
     assert Counter(room.seats.values_list("role", flat=True)) == {"answerer": 5, "rater": 5}
 
@@ -86,8 +86,8 @@ def test_a_room_never_touches_the_consensus():
     for position in (1, 2):
         answering.answer(seat=seat, position=position, given=True)
     assert rooms.stage(seat).name == "done"
-    assert not any(model.objects.exists() for model in (Vote, Owed, Result))
-    assert dealing.deal(person=seat.person) is None and dealing.deal(person=make.guest())
+    assert not any(model.objects.exists() for model in (Vote, PendingRecount, Result))
+    assert dealing.deal_question(person=seat.person) is None and dealing.deal_question(person=make.guest())
 
 
 def test_deleting_a_room_deletes_all_of_it(clock):

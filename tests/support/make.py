@@ -7,26 +7,28 @@ from unittest import mock
 
 from django.db import connection
 
-from mindpixel.core.files.questions import QuestionRow
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.actions import contributing, dealing, import_questions, settling, voting
 from mindpixel.corpus.models import Question
-from mindpixel.interview import queries as interviews
+from mindpixel.files.questions import QuestionRow
 from mindpixel.interview.actions import judging, taking
 from mindpixel.interview.models import SCALES
+from mindpixel.interview.queries import interviews
 from mindpixel.mist.actions import approving, drawing, grading
-from mindpixel.people import actions, guests
+from mindpixel.people.actions import accounts, guests
+from mindpixel.people.queries import guests as guests_queries
+from mindpixel.people.rules import tokens
 
 PASSWORD = "a long enough phrase"
 _numbers = itertools.count(1)
 
 
 def guest():
-    return guests.keep(guests.guest(guests.new_token()))
+    return guests.get_or_create_guest(guests_queries.get_guest(tokens.new_token()))
 
 
 def account(name="ada", operator=False, approved=True):
-    person = actions.set_account(name=name, password=PASSWORD, operator=operator)[0]
+    person = accounts.set_account(name=name, password=PASSWORD, operator=operator)[0]
     if approved:
         approving.approve_from_terminal(person)
     return person
@@ -34,7 +36,7 @@ def account(name="ada", operator=False, approved=True):
 
 def question(text=None, *, author=None, answer=True, **fields):
     text = text or f"Is {next(_numbers)} a number?"
-    return contributing.contribute(person=author or guest(), text=text, answer=answer, **fields)
+    return contributing.contribute_question(person=author or guest(), text=text, answer=answer, **fields)
 
 
 def imported(key, *, name="a-set", topic="other", **options):
@@ -43,7 +45,7 @@ def imported(key, *, name="a-set", topic="other", **options):
         QuestionRow(line, text, answer, False, topic, "", "", "", "", "", "")
         for line, (text, answer) in enumerate(key.items(), 1)
     ]
-    return import_questions.import_questions(rows, source=import_questions.new_source(name), **options)
+    return import_questions.import_questions(rows, source=import_questions.build_source(name), **options)
 
 
 def pool(yes=10, no=10, *, word="thing", **options):
@@ -82,7 +84,7 @@ def settled(text=None, answer=True):
 
 
 def fresh(row):
-    settling.settle_owed()
+    settling.recount_pending()
     row.refresh_from_db()
     return row
 
@@ -103,16 +105,16 @@ def result(answer=lambda item: item.answer, *, run=None, **request):
     battery = drawing.draw_battery(**request)
     answers = [(position, answer(item)) for position, item in enumerate(battery.mindpixels, 1)]
     if not battery.by_hand:
-        return grading.grade(battery=battery, answers=answers, run=run)
+        return grading.grade_battery(battery=battery, answers=answers, run=run)
     for position, given in answers:
         battery = grading.answer_item(battery_id=battery.pk, position=position, answer=given)
     return battery.result
 
 
 def interview(answer=lambda step: "Yes. I was cold.", **request):
-    started = taking.start(**request)
+    started = taking.start_interview(**request)
     while step := interviews.current_step(started):
-        taking.answer(interview=started, position=step.position, text=answer(step))
+        taking.answer_prompt(interview=started, position=step.position, text=answer(step))
     started.refresh_from_db()
     return started
 

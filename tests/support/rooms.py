@@ -5,10 +5,12 @@ from datetime import timedelta
 from django.test import Client
 
 from mindpixel.core.batteries import Mindpixel
-from mindpixel.people import guests
-from mindpixel.rooms import stages
+from mindpixel.people.actions import guests
+from mindpixel.people.queries import guests as guests_queries
+from mindpixel.people.rules import tokens
 from mindpixel.rooms.actions import chatting, hosting, replying, rounds, seating
 from mindpixel.rooms.models import PROGRAMS, Seat
+from mindpixel.rooms.queries import stages
 from mindpixel.web.visitors import GUEST_COOKIE
 from tests.support import make
 
@@ -17,9 +19,9 @@ ITEMS = [Mindpixel(f"Is {n} even?", n % 2 == 0, "number", "en", "imported") for 
 
 def phone():
     """A guest with their own browser."""
-    client, token = Client(), guests.new_token()
+    client, token = Client(), tokens.new_token()
     client.cookies[GUEST_COOKIE] = token
-    client.person = guests.keep(guests.guest(token))
+    client.person = guests.get_or_create_guest(guests_queries.get_guest(token))
     return client
 
 
@@ -27,7 +29,9 @@ def join(room, count=1, **fields):
     seats = []
     for _ in range(count):
         client, name = phone(), f"Student {room.seats.count() + 1}"
-        seats.append(seating.join(person=client.person, code=room.code, name=name, consents=True, **fields))
+        seats.append(
+            seating.join_room(person=client.person, code=room.code, name=name, consents=True, **fields)
+        )
         seats[-1].phone = client
     return seats
 

@@ -21,11 +21,11 @@ def test_every_derived_field_is_rebuilt_and_a_sound_site_has_no_suspects():
     question, crowded, people = make.question(), make.question(), [make.careful() for _ in range(9)]
     for person, answer in zip([make.guest(), *people], [NO, YES, UNSURE, NO, *[YES] * 6], strict=True):
         make.vote(question, answer, person=person)
-    settling.settle_owed()
-    assert audit.suspects()[:2] == ([], [])
+    settling.recount_pending()
+    assert audit.find_suspects()[:2] == ([], [])
     for person in people[:3]:
         make.vote(crowded, person=person, address="192.0.2.1")
-    settling.settle_owed()
+    settling.recount_pending()
     recompute()
     sound = state()
     one, voter = Question.objects.filter(pk=question.pk), Voter.objects.filter(pk=people[0].pk)

@@ -24,7 +24,7 @@ def fetch(client, path):
 
 def test_anyone_downloads_a_snapshot_whose_checksums_hold(client):
     make.settled("क्या पानी गीला है?")
-    name = snapshots.publish()
+    name = snapshots.publish_snapshot()
     assert f"/data/{name}/votes.csv.gz" in client.get("/data/").text
     sums = [line.split() for line in fetch(client, f"{name}/SHA256SUMS").decode().splitlines()]
     assert len(sums) == 5
@@ -45,5 +45,5 @@ def test_the_worker_publishes_after_changes_and_thins_to_one_a_month():
             schedule.rebuild_figures()
             schedule.rebuild_figures()
             clock.shift(timedelta(days=1))
-    kept = [(snapshot.taken_at.day, snapshot.permanent) for snapshot in snapshots.listing()]
+    kept = [(snapshot.taken_at.day, snapshot.permanent) for snapshot in snapshots.list_snapshots()]
     assert kept == [*((day, False) for day in (12, 10, 9, 8, 7, 6)), (1, True), (30, True)]

@@ -3,10 +3,10 @@ from datetime import timedelta
 import time_machine
 from django.utils import timezone
 
-from mindpixel.corpus.actions import dealing, flagging, moderating
+from mindpixel.corpus.actions import dealing, flagging, moderating, seen
 from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Battery
-from mindpixel.people.models import Allowance, Person
+from mindpixel.people.models import Person, RateLimitCounter
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make
 
@@ -15,22 +15,24 @@ def test_idle_guests_and_expired_batteries_go_and_all_else_stays(client, db):
     make.pool()
     question, moderator = make.settled(), make.account(operator=True)
     result = make.result(size=2, person=make.guest(), by_hand=True)
-    flagging.flag(person=(flagger := make.guest()), ticket=make.ticket(flagger, question), reason="spam")
-    moderating.ban(moderator=moderator, person_id=make.guest().pk)
+    flagging.flag_question(
+        person=(flagger := make.guest()), ticket=make.ticket(flagger, question), reason="spam"
+    )
+    moderating.ban_person(moderator=moderator, person_id=make.guest().pk)
     kept = set(Person.objects.all())
-    dealing.deal(person=(idle := make.guest()))
-    dealing.mark_seen(person=idle, question_ids=[question.pk])
+    dealing.deal_question(person=(idle := make.guest()))
+    seen.mark_seen(person=idle, question_ids=[question.pk])
     drawing.draw_battery(size=2, person=make.guest(), by_hand=True)
     anonymous = client.post("/api/v1/batteries", {"size": 2}, "application/json").json()
     sweep()
-    assert (Person.objects.count(), Battery.objects.count(), Allowance.objects.count()) == (
+    assert (Person.objects.count(), Battery.objects.count(), RateLimitCounter.objects.count()) == (
         len(kept) + 2,
         3,
         1,
     )
     with time_machine.travel(timezone.now() + timedelta(days=7, hours=2)):
         sweep()
-        assert not Allowance.objects.exists()
+        assert not RateLimitCounter.objects.exists()
         late = client.post(
             f"/api/v1/batteries/{anonymous['id']}/answers", {"answers": []}, "application/json"
         )

@@ -12,7 +12,8 @@ from openpyxl import Workbook
 from mindpixel.core import text
 from mindpixel.interview.actions import taking
 from mindpixel.mist.actions import drawing
-from mindpixel.people import limits, models
+from mindpixel.people import models
+from mindpixel.people.actions import rate_limits
 from mindpixel.rooms.actions import hosting
 from tests.support import make, rooms
 from tests.support.marks import watch_normalization
@@ -29,7 +30,7 @@ def form_posts():
     game = rooms.game(5)
     chat = rooms.start(game)[0]
     judge, phone = game.phones[chat.judge_id], rooms.phone()
-    interview = taking.start(person=phone.person, by_hand=True)
+    interview = taking.start_interview(person=phone.person, by_hand=True)
     question, password = {"text": "Is it?", "answer": "yes"}, {"password": make.PASSWORD}
     return [
         (phone, "/contribute/", "language", question),
@@ -48,7 +49,7 @@ def form_posts():
 def test_combining_marks_are_never_sorted_slowly(client, monkeypatch):
     make.pool()
     marks = "a" + "\u0301\u0316" * 500
-    forms, battery, interview = form_posts(), drawing.draw_battery(size=2), taking.start()
+    forms, battery, interview = form_posts(), drawing.draw_battery(size=2), taking.start_interview()
     slow_calls = watch_normalization(monkeypatch)
     for browser, path, field, others in forms:
         assert browser.post(path, {**others, field: marks}).status_code in (200, 302, 400), path
@@ -84,7 +85,7 @@ def test_a_workbook_cannot_repeat_a_long_text_without_end(client):
 @pytest.fixture
 def slow_requests(monkeypatch):
     """Each metered request seems to use up a person's whole allowance."""
-    readings = itertools.count(step=limits.WORK.each / 1000 + 1)
+    readings = itertools.count(step=rate_limits.WORK.each / 1000 + 1)
     monkeypatch.setattr(time, "thread_time", lambda: next(readings))
 
 

@@ -1,9 +1,9 @@
 import pytest
 from django.test import Client
 
-from mindpixel.corpus.models import Seen, Vote
-from mindpixel.mist import queries
+from mindpixel.corpus.models import SeenQuestion, Vote
 from mindpixel.mist.models import Result
+from mindpixel.mist.queries import people_scores
 from tests.support import make
 from tests.support.pages import field, shown_question, words
 
@@ -79,14 +79,14 @@ def test_only_results_on_the_same_items_are_compared(client, key):
 
 def test_opening_anothers_answers_keeps_them_out_of_your_deals(client, key):
     client.post(f"/results/{make.result(size=4).pk}/seen/")
-    assert Seen.objects.count() == 4
+    assert SeenQuestion.objects.count() == 4
 
 
 def test_the_line_for_people_uses_first_results_by_hand(client, key):
     make.result(size=20)
     make.result(size=18, person=make.guest(), by_hand=True)
     for n in range(5):
-        assert queries.people() == (n, None, None, ())
+        assert people_scores.get_people_scores() == (n, None, None, ())
         person = make.guest()
         make.result(lambda item, n=n: item.answer if n else True, size=20, person=person, by_hand=True)
         make.result(lambda _: None, size=20, person=person, by_hand=True)

@@ -105,17 +105,20 @@ def world(db, settings, tmp_path):
     owner, public = people["owner"], make.question()
     Person.objects.filter(username="moderator").update(is_staff=True)
     Question.objects.filter(pk=(sealed := make.question(author=owner).pk)).update(pool="sealed")
-    machine, key = machines.register(owner=owner, name="bot", version="1")
-    snapshots.publish()
+    machine, key = machines.register_machine(owner=owner, name="bot", version="1")
+    snapshots.publish_snapshot()
     room = hosting.make_test(host=owner, title="Quiz", items=rooms.ITEMS)
-    persons, machines_own = taking.start(person=owner, by_hand=True), taking.start(machine=machine)
+    persons, machines_own = (
+        taking.start_interview(person=owner, by_hand=True),
+        taking.start_interview(machine=machine),
+    )
     names = {
         "persons_page": persons.slug,
         "persons_key": persons.key,
         "machines_page": machines_own.slug,
         "machines_key": machines_own.key,
         "room": room.code,
-        "seat": seating.join(person=people["account"], code=room.code, name="Ada").pk,
+        "seat": seating.join_room(person=people["account"], code=room.code, name="Ada").pk,
         "public": public.pk,
         "sealed": sealed,
         "held": make.question("Is www.example.com held?", author=owner).pk,
@@ -127,7 +130,7 @@ def world(db, settings, tmp_path):
         "by_hand": drawing.draw_battery(size=2, person=owner, by_hand=True).pk,
         "machine": machine.pk,
         "owner": owner.pk,
-        "decision": moderating.ban(moderator=people["operator"], person_id=people["banned"].pk).pk,
+        "decision": moderating.ban_person(moderator=people["operator"], person_id=people["banned"].pk).pk,
     }
     return people, key, names
 

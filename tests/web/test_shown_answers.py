@@ -3,8 +3,8 @@
 import pytest
 from django.test import Client
 
-from mindpixel.corpus.models import Question, Seen, Vote
-from mindpixel.mist import queries
+from mindpixel.corpus.models import Question, SeenQuestion, Vote
+from mindpixel.mist.queries import people_scores
 from mindpixel.people.models import Person
 from mindpixel.web import shown_answers
 from tests.support import make
@@ -60,7 +60,7 @@ def test_a_full_or_damaged_cookie_is_saved_as_far_as_it_makes_sense(client, key,
     monkeypatch.setattr(shown_answers, "MAX_IDS_IN_COOKIE", 10)
     client.cookies["mindpixel_shown"] = "zz.ffffffffffffffffffffffff..-1fffff"
     client.get("/questions/")
-    assert Seen.objects.count() == 20
+    assert SeenQuestion.objects.count() == 20
     assert not client.cookies["mindpixel_shown"].value
 
 
@@ -93,7 +93,7 @@ def test_a_long_result_is_shown_and_remembered_a_page_at_a_time(client):
     client.force_login(make.account())
     for page, remembered in ((1, 50), (1, 50), (3, 70)):
         text = words(client.get(result.get_absolute_url(), {"missed": page}))
-        assert Seen.objects.count() == remembered
+        assert SeenQuestion.objects.count() == remembered
     assert "120 questions" in text and text.count("expected yes") + text.count("expected no") == 20
 
 
@@ -122,7 +122,7 @@ def test_only_a_closed_book_test_is_in_the_line_for_people(client, key, before, 
     page = send(client, send(client, start(client), "yes"), "back")
     during(client)
     finish(client, page, key)
-    assert queries.people().n == closed_book
+    assert people_scores.get_people_scores().n == closed_book
 
 
 def test_a_mostly_skipped_test_is_left_out_and_equal_scores_still_have_an_interval(client, key):

@@ -62,7 +62,9 @@ def test_the_admin_opens_for_the_operator_alone(client):
     make.pool()
     make.settled()
     make.result(size=2)
-    flagging.flag(person=(person := make.guest()), ticket=make.ticket(person, make.question()), reason="spam")
+    flagging.flag_question(
+        person=(person := make.guest()), ticket=make.ticket(person, make.question()), reason="spam"
+    )
     client.force_login(make.account())
     assert client.get("/admin/").status_code == 302
     client.force_login(make.account("op", operator=True))

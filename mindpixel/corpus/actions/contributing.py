@@ -10,12 +10,12 @@ from mindpixel.core.languages import is_known_language
 from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_language, clean_question, clean_topic
 from mindpixel.core.word_filter import suspect_word
 from mindpixel.corpus.actions import moderating
-from mindpixel.corpus.actions.voting import refuse_banned
-from mindpixel.corpus.models import Owed, Pool, Question, Status
+from mindpixel.corpus.models import PendingRecount, Pool, Question, Status
 from mindpixel.corpus.queries import statistics
-from mindpixel.corpus.standing import new_question
-from mindpixel.people.guests import keep
+from mindpixel.corpus.rules.status import build_question
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
+from mindpixel.people.rules.permissions import require_not_banned
 
 # Until then, every question is wanted for the practice pool.
 SETTLED_BEFORE_SEALING = 500
@@ -23,7 +23,7 @@ SETTLED_BEFORE_SEALING = 500
 _DEFAULT_LABELS = (DEFAULT_TOPIC, DEFAULT_LANGUAGE)
 
 
-class Duplicate(Conflict):
+class DuplicateQuestion(Conflict):
     code = "duplicate"
 
     def __init__(self, existing: Question) -> None:
@@ -31,9 +31,11 @@ class Duplicate(Conflict):
         self.existing = existing
 
 
-def contribute(*, person: Person, text: str, answer: bool, topic: str = "", language: str = "") -> Question:
-    refuse_banned(person)
-    question = new_question(
+def contribute_question(
+    *, person: Person, text: str, answer: bool, topic: str = "", language: str = ""
+) -> Question:
+    require_not_banned(person)
+    question = build_question(
         clean_question(text),
         author_answer=answer,
         pool=_pool(),
@@ -43,14 +45,14 @@ def contribute(*, person: Person, text: str, answer: bool, topic: str = "", lang
     reasons = _reasons_to_hold(question)
     try:
         with transaction.atomic():
-            question.author = keep(person)
+            question.author = get_or_create_guest(person)
             question.save()
-            Owed.objects.create(question=question)
+            PendingRecount.objects.create(question=question)
             if reasons:
-                moderating.hold(question_id=question.pk, reason=" ".join(reasons))
+                moderating.hold_question(question_id=question.pk, reason=" ".join(reasons))
                 question.refresh_from_db()
     except IntegrityError:
-        raise Duplicate(Question.objects.get(fingerprint=question.fingerprint)) from None
+        raise DuplicateQuestion(Question.objects.get(fingerprint=question.fingerprint)) from None
     return question
 
 
@@ -63,7 +65,9 @@ def _reasons_to_hold(question: Question) -> list[str]:
     if word := next(filter(None, (suspect_word(field, also=settings.HOLD_WORDS) for field in fields)), ""):
         reasons.append(f"The word filter matched “{word[:60]}”.")
     # A code that the site already lists was imported, or approved by a moderator.
-    if not (is_known_language(question.language) or question.language in statistics.current()["languages"]):
+    if not (
+        is_known_language(question.language) or question.language in statistics.get_statistics()["languages"]
+    ):
         reasons.append(f"The language code “{question.language}” is not a known one.")
     return reasons
 

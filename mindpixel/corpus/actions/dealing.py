@@ -1,7 +1,6 @@
 """Choosing the question that a person votes on next."""
 
 import random
-from collections.abc import Iterable
 from datetime import timedelta
 from itertools import product
 from typing import NamedTuple
@@ -13,10 +12,10 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 from mindpixel.core import settling
 from mindpixel.core.errors import Conflict
 from mindpixel.core.text import DEFAULT_LANGUAGE
-from mindpixel.corpus.bulk import chunks
-from mindpixel.corpus.models import Pool, Question, Queue, Seen, Voter
-from mindpixel.people import sql
-from mindpixel.people.guests import keep
+from mindpixel.corpus.actions.seen import mark_seen
+from mindpixel.corpus.models import Pool, Question, Queue, SeenQuestion, Voter
+from mindpixel.db import sql
+from mindpixel.db.bulk import chunks
 from mindpixel.people.models import Person
 
 # What a person may vote on: it is not taken down, and they did not write it, vote on it or see it.
@@ -63,7 +62,7 @@ class Deal(NamedTuple):
     votes_cast: int
 
 
-def deal(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal | None:
+def deal_question(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal | None:
     """The person's next question, or None when they have met them all. A reload deals the same one."""
     stored = (
         sql.first(Voter, "SELECT * FROM corpus_voter WHERE person_id = %s", [person.pk])
@@ -84,7 +83,7 @@ def deal(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal | None:
     return Deal(question, _ticket(person, question), voter.votes) if question else None
 
 
-def redeem(*, person: Person, ticket: str) -> int:
+def redeem_ticket(*, person: Person, ticket: str) -> int:
     """The id of the question that this ticket dealt to this person."""
     number, _, signature = ticket.partition("-")
     if number.isascii() and number.isdecimal():
@@ -94,26 +93,12 @@ def redeem(*, person: Person, ticket: str) -> int:
     raise Conflict("That question was dealt to someone else, so the answer was not recorded.")
 
 
-def mark_seen(*, person: Person, question_ids: Iterable[int], answer_shown: bool = True) -> None:
-    """Record that the person met these questions outside a vote, so that none of them is dealt to them."""
-    person = keep(person)
-    rows = [
-        Seen(person=person, question_id=pk, answer_shown=answer_shown) for pk in sorted(set(question_ids))
-    ]
-    if answer_shown:
-        Seen.objects.bulk_create(
-            rows, update_conflicts=True, unique_fields=["person", "question"], update_fields=["answer_shown"]
-        )
-    else:
-        Seen.objects.bulk_create(rows, ignore_conflicts=True)
-
-
 def copy_seen(*, guest: Person, account: Person) -> None:
     """Keep out of an account's deals the questions that its owner met as a guest, before signing in."""
     if not (guest.pk and guest.guest_key) or guest == account:
         return
     met = (
-        Seen.objects.filter(person=guest).values_list("question_id", flat=True),
+        SeenQuestion.objects.filter(person=guest).values_list("question_id", flat=True),
         guest.votes.values_list("question_id", flat=True),
         guest.questions.values_list("pk", flat=True),
     )

@@ -1,26 +1,28 @@
 """Loading questions: the starter set, and other people's files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.errors import Conflict, Refusal
-from mindpixel.core.files.questions import QuestionRow
-from mindpixel.core.files.rows import Progress, Rejected
-from mindpixel.core.text import DEFAULT_LANGUAGE, fingerprint, storable
-from mindpixel.corpus import figures, starter
-from mindpixel.corpus.bulk import analyse, chunks, insert_new
+from mindpixel.core.text import DEFAULT_LANGUAGE, clean_line, fingerprint
+from mindpixel.corpus.actions import caching
 from mindpixel.corpus.models import CROWD, OWN_LICENCE, STARTER, Moderation, Pool, Question, Source
-from mindpixel.corpus.queries import statistics
-from mindpixel.corpus.standing import new_question
+from mindpixel.corpus.queries import caching as caching_queries
+from mindpixel.corpus.queries.questions import ids_by_fingerprint
+from mindpixel.corpus.rules import starter
+from mindpixel.corpus.rules.status import build_question
+from mindpixel.db.bulk import chunks, insert_instances, update_planner_statistics
+from mindpixel.files.questions import QuestionRow
+from mindpixel.files.rows import Progress, Rejected
 
 MAX_SOURCE_NAME = 100
 
 
 @dataclass
-class Report:
+class ImportReport:
     added: int = 0
     duplicates: int = 0
     rejected: list[Rejected] = field(default_factory=list)
@@ -32,19 +34,19 @@ def load_starter(*, only_if_empty: bool = True) -> int:
     if only_if_empty and Question.objects.exists():
         return 0
     added = [
-        new_question(item.text, topic=item.topic, imported_answer=item.answer, source_id=STARTER)
-        for item in starter.mindpixels()
+        build_question(item.text, topic=item.topic, imported_answer=item.answer, source_id=STARTER)
+        for item in starter.load_mindpixels()
     ]
-    known = known_questions([str(question.fingerprint) for question in added])
+    known = ids_by_fingerprint([str(question.fingerprint) for question in added])
     added = [question for question in added if question.fingerprint not in known]
     try:
         with transaction.atomic():
             _keep_starter_source()
-            insert_new(Question, added)
+            insert_instances(Question, added)
     except IntegrityError:
         # Another process started at the same time.
         return 0
-    announce()
+    invalidate_caches()
     return len(added)
 
 
@@ -57,9 +59,9 @@ def import_questions(
     language: str = DEFAULT_LANGUAGE,
     dry_run: bool = False,
     progress: Progress | None = None,
-) -> Report:
+) -> ImportReport:
     """Add the rows that are new, all or none. The whole file is read before anything is written."""
-    report = Report()
+    report = ImportReport()
     new, old = _sort_rows(rows, report)
     report.added = len(new)
     if contested := sum(row.contested for row in new.values()):
@@ -81,14 +83,16 @@ def import_questions(
         for ids in chunks(hidden):
             Question.objects.filter(pk__in=ids).update(public=True)
         sources = {row.origin: row for row in new.values()}
-        names = {origin: keep_source(_source_for(row, source), report) for origin, row in sources.items()}
+        names = {
+            origin: get_or_create_source(_source_for(row, source), report) for origin, row in sources.items()
+        }
         # Another site's starter questions stay starter questions, so that this one has anchors.
-        if starters := {item[:2] for item in starter.mindpixels() if STARTER in names}:
+        if starters := {item[:2] for item in starter.load_mindpixels() if STARTER in names}:
             _keep_starter_source()
 
         def question(row: QuestionRow) -> Question:
             is_starter = row.origin == STARTER and (row.text, row.answer) in starters
-            return new_question(
+            return build_question(
                 row.text,
                 topic=row.topic,
                 language=row.language or language,
@@ -103,16 +107,16 @@ def import_questions(
 
         done = 0
         for chunk in chunks(new.values()):
-            insert_new(Question, [question(row) for row in chunk])
+            insert_instances(Question, [question(row) for row in chunk])
             if progress:
                 progress(done := done + len(chunk), len(new))
-    announce()
+    invalidate_caches()
     return report
 
 
-def new_source(name: str, *, licence: str = "", credit: str = "") -> Source:
+def build_source(name: str, *, licence: str = "", credit: str = "") -> Source:
     """An unsaved source."""
-    source = Source(name=storable(name), licence=storable(licence), credit=storable(credit))
+    source = Source(name=clean_line(name), licence=clean_line(licence), credit=clean_line(credit))
     if source.name.lower() in ("", CROWD, STARTER) or len(source.name) > MAX_SOURCE_NAME:
         raise Refusal(
             f"Give the source a name of 1 to {MAX_SOURCE_NAME} characters with --source, "
@@ -123,7 +127,7 @@ def new_source(name: str, *, licence: str = "", credit: str = "") -> Source:
     return source
 
 
-def keep_source(source: Source, report: Report) -> str:
+def get_or_create_source(source: Source, report: ImportReport) -> str:
     """Store it, or join the one of that name if their terms agree. Returns the name."""
     terms = {"licence": source.licence, "credit": source.credit}
     stored, created = Source.objects.get_or_create(name=source.name, defaults=terms)
@@ -140,24 +144,15 @@ def _keep_starter_source() -> None:
     Source.objects.get_or_create(name=STARTER, defaults={"licence": OWN_LICENCE, "credit": starter.CREDIT})
 
 
-def known_questions(fingerprints: Sequence[str]) -> dict[str, int]:
-    """The ids of those that the site has."""
-    found: dict[str, int] = {}
-    for chunk in chunks(fingerprints):
-        rows = Question.objects.filter(fingerprint__in=chunk).values_list("fingerprint", "pk")
-        found |= {str(key): pk for key, pk in rows}
-    return found
-
-
-def announce() -> None:
+def invalidate_caches() -> None:
     """Let batteries and statistics see an import at once, whether or not a worker runs."""
-    figures.touch(figures.CORPUS, figures.KEY)
-    analyse()
-    statistics.FIGURE.rebuild()
+    caching.invalidate(caching_queries.CORPUS, caching_queries.KEY)
+    update_planner_statistics()
+    caching.CACHED_STATISTICS.rebuild()
 
 
 def _sort_rows(
-    rows: Iterable[QuestionRow | Rejected], report: Report
+    rows: Iterable[QuestionRow | Rejected], report: ImportReport
 ) -> tuple[dict[str, QuestionRow], list[tuple[QuestionRow, Any]]]:
     """The new rows by fingerprint, and those that the site has, each with some of its question's columns."""
     new: dict[str, QuestionRow] = {}
@@ -190,7 +185,7 @@ def _source_for(row: QuestionRow, source: Source) -> Source:
     if not row.origin:
         return source
     return Source(
-        name=f"{source.name}/{storable(row.origin)}"[:200],
-        licence=storable(row.licence)[:200] or source.licence,
-        credit=storable(row.credit)[:1000] or source.credit,
+        name=f"{source.name}/{clean_line(row.origin)}"[:200],
+        licence=clean_line(row.licence)[:200] or source.licence,
+        credit=clean_line(row.credit)[:1000] or source.credit,
     )

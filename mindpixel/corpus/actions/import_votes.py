@@ -9,22 +9,22 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import BadFile
-from mindpixel.core.files.rows import Progress, Rejected
-from mindpixel.core.files.votes import VoteRow
-from mindpixel.core.text import MAX_LENGTH, fingerprint, storable
-from mindpixel.corpus.actions import records, refitting, settling
+from mindpixel.core.text import MAX_LENGTH, clean_line, fingerprint
+from mindpixel.corpus.actions import check_records, refitting, settling
 from mindpixel.corpus.actions.import_questions import (
-    Report,
-    announce,
-    keep_source,
-    known_questions,
-    new_source,
+    ImportReport,
+    build_source,
+    get_or_create_source,
+    invalidate_caches,
 )
-from mindpixel.corpus.bulk import analyse, chunks, insert_rows
-from mindpixel.corpus.models import Owed, Question, Source, Vote
-from mindpixel.corpus.standing import new_question, wordless_text
-from mindpixel.people.guests import pseudonym_for
+from mindpixel.corpus.models import PendingRecount, Question, Source, Vote
+from mindpixel.corpus.queries.questions import ids_by_fingerprint
+from mindpixel.corpus.rules.status import build_question, wordless_text
+from mindpixel.db.bulk import chunks, insert_rows, update_planner_statistics
+from mindpixel.files.rows import Progress, Rejected
+from mindpixel.files.votes import VoteRow
 from mindpixel.people.models import Person
+from mindpixel.people.rules.tokens import pseudonym_for
 
 _ANSWERS = {answer.label: answer.value for answer in Vote.Answer}
 _COLUMNS = ("question_id", "person_id", "answer", "trust", "counted", "created_at", "address", "withdrawn")
@@ -40,9 +40,9 @@ def import_votes(
     public: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
-) -> Report:
+) -> ImportReport:
     """Add the votes that are new, all or none, with the questions and voters that they need."""
-    report = Report()
+    report = ImportReport()
     votes: list[VoteRow] = []
     for row in rows:
         if isinstance(row, Rejected):
@@ -50,7 +50,7 @@ def import_votes(
         else:
             votes.append(row)
     name = source_name or _source_of(votes)
-    source = new_source(name or "votes", licence=licence, credit=credit)
+    source = build_source(name or "votes", licence=licence, credit=credit)
     with transaction.atomic():
         questions = _questions(votes, source, public, report)
         people, cast = _people(votes, namespace=name)
@@ -70,15 +70,15 @@ def import_votes(
             transaction.set_rollback(True)
             return report
         insert_rows(Vote, _COLUMNS, _vote_rows(new, progress))
-        analyse()
+        update_planner_statistics()
         for chunk in chunks(people.values()):
-            records.rebuild_records_of(chunk)
-        Owed.objects.bulk_create(
-            (Owed(question_id=pk) for pk in sorted({row[0] for row in new})), batch_size=5000
+            check_records.rebuild_check_records(chunk)
+        PendingRecount.objects.bulk_create(
+            (PendingRecount(question_id=pk) for pk in sorted({row[0] for row in new})), batch_size=5000
         )
-    settling.settle_owed(seconds=float("inf"))
-    announce()
-    refitting.FIGURE.rebuild()
+    settling.recount_pending(seconds=float("inf"))
+    invalidate_caches()
+    refitting.CACHED_CONSENSUS.rebuild()
     return report
 
 
@@ -97,11 +97,11 @@ def _source_of(votes: Sequence[VoteRow]) -> str:
             )
     # Named after its contents, since two crowds' files are often both votes.csv.
     lines = sorted({f"{vote.item}\t{vote.voter}\t{vote.answer}" for vote in votes})
-    return f"votes-{hashlib.sha256(storable(' '.join(lines)).encode()).hexdigest()[:8]}"
+    return f"votes-{hashlib.sha256(clean_line(' '.join(lines)).encode()).hexdigest()[:8]}"
 
 
 def _questions(
-    votes: Sequence[VoteRow], source: Source, public: bool, report: Report
+    votes: Sequence[VoteRow], source: Source, public: bool, report: ImportReport
 ) -> dict[tuple[str, str], int]:
     """The question id for each (item, text), adding the questions that the site lacks."""
     items = dict.fromkeys((vote.item, vote.text) for vote in votes)
@@ -109,14 +109,14 @@ def _questions(
     ids = {(item, text): by_ref[item] for item, text in items if not text and item in by_ref}
     texts = {key: key[1] or _stand_in(key[0], source.name) for key in items if key not in ids}
     keys = {key: fingerprint(text) for key, text in texts.items()}
-    known = known_questions(list(keys.values()))
+    known = ids_by_fingerprint(list(keys.values()))
     missing = {keys[key]: key for key in reversed(texts) if keys[key] not in known}
     if missing:
-        keep_source(source, report)
+        get_or_create_source(source, report)
         report.notes.append(f"{len(missing):,} questions were new, and belong to the source {source.name}.")
     for chunk in chunks(reversed(missing.values())):
         added = Question.objects.bulk_create(
-            new_question(
+            build_question(
                 texts[key], source_id=source.name, source_ref="" if key[1] else key[0][:100], public=public
             )
             for key in chunk

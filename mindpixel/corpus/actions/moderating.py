@@ -7,35 +7,40 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from mindpixel.core.errors import Conflict, Forbidden, NotFound, Refusal
+from mindpixel.core.errors import Conflict, NotFound, Refusal
 from mindpixel.core.text import clean_question
-from mindpixel.corpus.actions.settling import settle
-from mindpixel.corpus.models import Decision, Flag, Moderation, Owed, Pool, Question, Seen, Status
-from mindpixel.corpus.standing import new_question
+from mindpixel.corpus.actions.settling import recount_questions
+from mindpixel.corpus.models import (
+    Decision,
+    Flag,
+    Moderation,
+    PendingRecount,
+    Pool,
+    Question,
+    SeenQuestion,
+    Status,
+)
+from mindpixel.corpus.rules.status import build_question
 from mindpixel.people.models import Person
+from mindpixel.people.rules.permissions import require_moderator
 
 Action = Decision.Action
 _RESTORED = ("moderation", "marked_answer", "fingerprint")
 
 
-def require_moderator(person: Person) -> None:
-    if not (person.is_staff and person.is_active):
-        raise Forbidden("Only moderators may do this.")
-
-
 @transaction.atomic
-def hold(*, question_id: int, reason: str) -> Decision:
+def hold_question(*, question_id: int, reason: str) -> Decision:
     """The site's own decision. It leaves the flags for a moderator to read."""
     return _decide(None, Action.HOLD, _lock(question_id), note=reason, moderation=Moderation.HELD)
 
 
 @transaction.atomic
-def approve(*, moderator: Person, question_id: int) -> Decision:
+def approve_question(*, moderator: Person, question_id: int) -> Decision:
     return _decide(moderator, Action.APPROVE, _lock(question_id), moderation=Moderation.APPROVED)
 
 
 @transaction.atomic
-def remove(*, moderator: Person, question_id: int) -> Decision:
+def remove_question(*, moderator: Person, question_id: int) -> Decision:
     return _decide(moderator, Action.REMOVE, _lock(question_id), moderation=Moderation.REMOVED)
 
 
@@ -53,7 +58,7 @@ def mark_anchor(*, moderator: Person, question_id: int, answer: bool) -> Decisio
 
 
 @transaction.atomic
-def reword(*, moderator: Person, question_id: int, text: str) -> Decision:
+def reword_question(*, moderator: Person, question_id: int, text: str) -> Decision:
     """Text never changes under its votes, so the old question is removed and a new one starts with none."""
     require_moderator(moderator)
     old, text = _lock(question_id), clean_question(text)
@@ -62,15 +67,15 @@ def reword(*, moderator: Person, question_id: int, text: str) -> Decision:
     kept = {
         name: getattr(old, name) for name in ("language", "topic", "pool", "public", "author_id", "source_id")
     }
-    new = new_question(text, moderation=Moderation.APPROVED, **kept)
+    new = build_question(text, moderation=Moderation.APPROVED, **kept)
     if twin := Question.objects.filter(fingerprint=new.fingerprint).exclude(pk=old.pk).first():
         raise Conflict(f"Question {twin.pk} has that wording already.", code="duplicate")
     released = None if new.fingerprint == old.fingerprint else old.fingerprint
     decision = _decide(moderator, Action.REWORD, old, moderation=Moderation.REMOVED, fingerprint=released)
     new.save()
     # Those who voted on the old wording have seen its tally.
-    Seen.objects.bulk_create(
-        Seen(person_id=pk, question=new) for pk in old.votes.values_list("person", flat=True)
+    SeenQuestion.objects.bulk_create(
+        SeenQuestion(person_id=pk, question=new) for pk in old.votes.values_list("person", flat=True)
     )
     decision.replacement = new
     decision.save()
@@ -78,21 +83,21 @@ def reword(*, moderator: Person, question_id: int, text: str) -> Decision:
 
 
 @transaction.atomic
-def ban(*, moderator: Person, person_id: int) -> Decision:
+def ban_person(*, moderator: Person, person_id: int) -> Decision:
     """Their votes and flags stop counting, earlier ones included, and their open questions are held."""
     require_moderator(moderator)
     if not Person.objects.filter(pk=person_id, is_staff=False, banned=False).update(banned=True):
         raise Conflict("That person is banned already, or is a moderator.")
-    Owed.objects.create(person_id=person_id)
+    PendingRecount.objects.create(person_id=person_id)
     unread = Question.objects.filter(author=person_id, status=Status.OPEN, moderation=Moderation.NONE)
-    holds = [hold(question_id=pk, reason="Its author was banned.").pk for pk in _lock_all(unread)]
+    holds = [hold_question(question_id=pk, reason="Its author was banned.").pk for pk in _lock_all(unread)]
     return Decision.objects.create(
         action=Action.BAN, moderator=moderator, person_id=person_id, before={"holds": holds}
     )
 
 
 @transaction.atomic
-def reverse(*, moderator: Person, decision_id: int) -> Decision:
+def reverse_decision(*, moderator: Person, decision_id: int) -> Decision:
     """Restore what a decision replaced. Decisions on one question are reversed newest first."""
     require_moderator(moderator)
     decision = Decision.objects.select_for_update().filter(pk=decision_id, reversed_at=None).first()
@@ -100,14 +105,14 @@ def reverse(*, moderator: Person, decision_id: int) -> Decision:
         raise Conflict("That decision has been reversed already.")
     if decision.person_id:
         Person.objects.filter(pk=decision.person_id).update(banned=False)
-        Owed.objects.create(person_id=decision.person_id)
+        PendingRecount.objects.create(person_id=decision.person_id)
         holds = Decision.objects.filter(pk__in=decision.before["holds"], reversed_at=None)
         waiting = _lock_all(
             Question.objects.filter(pk__in=holds.values("question"), moderation=Moderation.HELD)
         )
         for one in holds.filter(question__in=waiting):
             with suppress(Conflict):
-                reverse(moderator=moderator, decision_id=one.pk)
+                reverse_decision(moderator=moderator, decision_id=one.pk)
     else:
         _restore(decision)
     decision.reversed_at, decision.reversed_by = timezone.now(), moderator
@@ -140,7 +145,7 @@ def _decide(
     before = {"flags": flags, **{name: getattr(question, name) for name in _RESTORED}}
     Question.objects.filter(pk=question.pk).update(**changes)
     Flag.objects.filter(pk__in=flags).update(reviewed=True)
-    settle([question.pk])
+    recount_questions([question.pk])
     return Decision.objects.create(
         action=action, moderator=moderator, question=question, note=note, before=before
     )
@@ -153,4 +158,4 @@ def _restore(decision: Decision) -> None:
     Question.objects.filter(pk__in=touched[1:]).update(moderation=Moderation.REMOVED, fingerprint=None)
     Question.objects.filter(pk=touched[0]).update(**{name: decision.before[name] for name in _RESTORED})
     Flag.objects.filter(pk__in=decision.before["flags"]).update(reviewed=False)
-    settle(touched)
+    recount_questions(touched)

@@ -8,10 +8,10 @@ from django.db import models
 from numpy.typing import NDArray
 
 from mindpixel.core.settling import UNSURE
-from mindpixel.corpus import figures
-from mindpixel.corpus.arrays import VOTE, to_array
-from mindpixel.corpus.bulk import update_rows
+from mindpixel.corpus.actions import caching
 from mindpixel.corpus.models import Pool, Question, Vote, Voter
+from mindpixel.db.arrays import VOTE, to_array
+from mindpixel.db.bulk import update_rows
 
 # Finer figures would mean nothing, and would have every row written again at each refit.
 DECIMALS = 2
@@ -22,7 +22,7 @@ def counted_votes(**filters: Any) -> NDArray[Any]:
     return to_array(counted.values_list("question_id", "person_id", "answer"), VOTE)
 
 
-def refit(votes: NDArray[Any] | None = None) -> dict[str, int]:
+def refit_consensus(votes: NDArray[Any] | None = None) -> dict[str, int]:
     """Store each practice question's probability and each voter's reliability, from the votes alone.
 
     The model is given no known answers, since it would trust the voters who match them and so confirm them.
@@ -47,7 +47,9 @@ def refit(votes: NDArray[Any] | None = None) -> dict[str, int]:
     return {"votes": len(votes)}
 
 
-FIGURE = figures.Derived("consensus", refit, rest_factor=30, least_rest=timedelta(seconds=10))
+CACHED_CONSENSUS = caching.CachedComputation(
+    "consensus", refit_consensus, rest_factor=30, least_rest=timedelta(seconds=10)
+)
 
 
 def rounded(shares: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -5,39 +5,41 @@ from collections.abc import Collection
 
 from django.db import transaction
 
-from mindpixel.corpus import figures, standing
-from mindpixel.corpus.bulk import update_rows
-from mindpixel.corpus.models import Owed, Question, Vote
+from mindpixel.corpus.actions import caching
+from mindpixel.corpus.models import PendingRecount, Question, Vote
+from mindpixel.corpus.queries import caching as caching_queries
+from mindpixel.corpus.rules import status
+from mindpixel.db.bulk import update_rows
 
 BATCH = 200
 
 
-def settle_owed(*, seconds: float = 10) -> int:
+def recount_pending(*, seconds: float = 10) -> int:
     """Work through the owed rows for up to this long. Returns how many were done."""
     done, deadline = 0, time.monotonic() + seconds
     # Looking first keeps an idle site from taking SQLite's write lock every second.
-    while Owed.objects.exists() and time.monotonic() < deadline and (count := _settle_batch()):
+    while PendingRecount.objects.exists() and time.monotonic() < deadline and (count := _settle_batch()):
         done += count
     return done
 
 
 @transaction.atomic
 def _settle_batch() -> int:
-    owed = list(Owed.objects.select_for_update(skip_locked=True).order_by("id")[:BATCH])
+    owed = list(PendingRecount.objects.select_for_update(skip_locked=True).order_by("id")[:BATCH])
     if people := [row for row in owed if row.person_id]:
         # On its own, since adding rows for some questions while holding others could deadlock.
         owed = people
         voted_on = Vote.objects.filter(person_id__in={row.person_id for row in people})
         ids = voted_on.values_list("question_id", flat=True).distinct()
-        Owed.objects.bulk_create((Owed(question_id=pk) for pk in ids), batch_size=BATCH)
+        PendingRecount.objects.bulk_create((PendingRecount(question_id=pk) for pk in ids), batch_size=BATCH)
     else:
-        settle({row.question_id for row in owed if row.question_id})
-    Owed.objects.filter(pk__in=[row.pk for row in owed]).delete()
+        recount_questions({row.question_id for row in owed if row.question_id})
+    PendingRecount.objects.filter(pk__in=[row.pk for row in owed]).delete()
     return len(owed)
 
 
 @transaction.atomic
-def settle(question_ids: Collection[int]) -> None:
+def recount_questions(question_ids: Collection[int]) -> None:
     """Recount these questions from their votes."""
     if not question_ids:
         return
@@ -45,10 +47,10 @@ def settle(question_ids: Collection[int]) -> None:
     questions = list(
         Question.objects.filter(pk__in=question_ids).order_by("id").select_for_update(no_key=True)
     )
-    ballots = standing.ballots(question_ids)
+    ballots = status.ballots(question_ids)
     changed, recounted, key_changed = {}, [], False
     for question in questions:
-        counted = standing.counted(ballots[question.pk])
+        counted = status.counted(ballots[question.pk])
         counted_ids = {vote.id for vote in counted}
         recounted += [
             (not vote.was_counted, vote.id)
@@ -56,11 +58,11 @@ def settle(question_ids: Collection[int]) -> None:
             if vote.was_counted != (vote.id in counted_ids)
         ]
         trusted = [vote.answer for vote in counted if vote.trust == Vote.Trust.AT_ONCE]
-        derived = standing.recount(question, [vote.answer for vote in counted], trusted)
+        derived = status.derive_from_votes(question, [vote.answer for vote in counted], trusted)
         if any(getattr(question, name) != value for name, value in derived.items()):
             changed[question.pk] = derived
             key_changed |= derived["answer"] != question.answer
     if changed:
         update_rows(Question, list(derived), [(*values.values(), pk) for pk, values in changed.items()])
     update_rows(Vote, ["counted"], recounted)
-    figures.touch(figures.CORPUS, *([figures.KEY] if key_changed else []))
+    caching.invalidate(caching_queries.CORPUS, *([caching_queries.KEY] if key_changed else []))

@@ -6,17 +6,19 @@ from django.conf import settings
 from django.db import transaction
 
 from mindpixel.core import settling
-from mindpixel.core.errors import Conflict, Forbidden, NotFound
+from mindpixel.core.errors import Conflict, NotFound
 from mindpixel.core.settling import Tally
-from mindpixel.corpus import standing
 from mindpixel.corpus.actions import dealing
-from mindpixel.corpus.models import Owed, Pool, Vote, Voter
-from mindpixel.people import sql
-from mindpixel.people.guests import hash_address, keep
+from mindpixel.corpus.models import PendingRecount, Pool, Vote, Voter
+from mindpixel.corpus.rules import status
+from mindpixel.db import sql
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
+from mindpixel.people.rules.addresses import hash_address
+from mindpixel.people.rules.permissions import require_not_banned
 
 
-class Reply(NamedTuple):
+class VoteReply(NamedTuple):
     """What a voter is told. For a sealed question it holds nothing about the other votes."""
 
     vote: Vote
@@ -30,22 +32,22 @@ class Reply(NamedTuple):
         return self.tally is not None and self.tally.total == int(self.counted)
 
 
-def cast_vote(*, person: Person, ticket: str, answer: int, address: str = "") -> Reply:
+def cast_vote(*, person: Person, ticket: str, answer: int, address: str = "") -> VoteReply:
     """Record a vote on a dealt question. Sent again, it changes nothing and gets the same reply."""
-    question_id = dealing.redeem(person=person, ticket=ticket)
-    refuse_banned(person)
-    person = keep(person)
+    question_id = dealing.redeem_ticket(person=person, ticket=ticket)
+    require_not_banned(person)
+    person = get_or_create_guest(person)
     if reply := _cast(person, question_id, answer, address):
         return reply
     if earlier := Vote.objects.filter(person=person, question_id=question_id).first():
-        return reply_to(earlier)
+        return get_vote_reply(earlier)
     raise Conflict(
         "That question was taken down, or you have met it elsewhere, so the vote was not recorded."
     )
 
 
 @transaction.atomic
-def _cast(person: Person, question_id: int, answer: int, address: str) -> Reply | None:
+def _cast(person: Person, question_id: int, answer: int, address: str) -> VoteReply | None:
     # The lock makes one person's votes take turns.
     voter = sql.first(
         Voter, f"SELECT * FROM corpus_voter WHERE person_id = %s{sql.for_update()}", [person.pk]
@@ -66,8 +68,8 @@ def _cast(person: Person, question_id: int, answer: int, address: str) -> Reply 
         "INSERT INTO corpus_owed (question_id, person_id, created_at) VALUES (%s, %s, %s)",
         [question_id, person.pk if voter.careful != was_careful else None, sql.moment(vote.created_at)],
     )
-    votes = standing.ballots([question_id])[question_id]
-    needed = standing.votes_needed(question, _tally(standing.counted(votes)))
+    votes = status.ballots([question_id])[question_id]
+    needed = status.votes_needed(question, _tally(status.counted(votes)))
     if question.queue and needed != question.needed:
         # Dealing must know at once, however far behind the worker is.
         sql.execute("UPDATE corpus_question SET needed = %s WHERE id = %s", [needed, question_id])
@@ -85,16 +87,11 @@ def undo_vote(*, person: Person, vote_id: int) -> None:
     if latest is None or latest.pk != vote_id:
         raise NotFound("Only your latest vote can be undone.")
     Vote.objects.filter(pk=vote_id).update(withdrawn=True)
-    Owed.objects.create(question_id=latest.question_id)
+    PendingRecount.objects.create(question_id=latest.question_id)
 
 
-def reply_to(vote: Vote) -> Reply:
-    return _reply(vote, standing.ballots([vote.question_id])[vote.question_id])
-
-
-def refuse_banned(person: Person) -> None:
-    if person.banned:
-        raise Forbidden("A moderator has stopped your votes and contributions. You can still take tests.")
+def get_vote_reply(vote: Vote) -> VoteReply:
+    return _reply(vote, status.ballots([vote.question_id])[vote.question_id])
 
 
 def _add_to_record(voter: Voter, vote: Vote) -> None:
@@ -117,16 +114,16 @@ def _add_to_record(voter: Voter, vote: Vote) -> None:
     )
 
 
-def _tally(votes: list[standing.Ballot]) -> Tally:
+def _tally(votes: list[status.Ballot]) -> Tally:
     return Tally.of(vote.answer for vote in votes)
 
 
-def _reply(vote: Vote, votes: list[standing.Ballot]) -> Reply:
+def _reply(vote: Vote, votes: list[status.Ballot]) -> VoteReply:
     """The tally as it stood at this vote, so that asking again shows nothing new."""
-    counted = standing.counted(ballot for ballot in votes if ballot.id <= vote.pk)
+    counted = status.counted(ballot for ballot in votes if ballot.id <= vote.pk)
     others = [ballot for ballot in counted if ballot.id != vote.pk]
     counts = len(others) < len(counted)
     if vote.question.pool == Pool.SEALED:
-        return Reply(vote, None, counts)
+        return VoteReply(vote, None, counts)
     before, after = (_tally(side).answer(settings.QUORUM) for side in (others, counted))
-    return Reply(vote, _tally(counted), counts, settled_it=before is None and after is not None)
+    return VoteReply(vote, _tally(counted), counts, settled_it=before is None and after is not None)

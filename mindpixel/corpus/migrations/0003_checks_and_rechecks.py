@@ -1,16 +1,5 @@
-from importlib import import_module
-from typing import Any
-
 from django.conf import settings
 from django.db import migrations, models
-
-
-def restore_search_triggers(apps: Any, schema_editor: Any) -> None:
-    """Create the search index's triggers again, since older SQLite remakes a table to drop a column."""
-    if schema_editor.connection.vendor == "sqlite":
-        for statement in import_module("mindpixel.corpus.migrations.0002_search").CREATE["sqlite"]:
-            if statement.startswith("CREATE TRIGGER"):
-                schema_editor.execute(statement.replace("TRIGGER", "TRIGGER IF NOT EXISTS", 1), params=None)
 
 
 class Migration(migrations.Migration):
@@ -21,7 +10,6 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RunPython(migrations.RunPython.noop, restore_search_triggers),
         migrations.AddField(
             model_name='question',
             name='trusted_answer',

@@ -1,1 +1,1 @@
-"""Reads."""
+"""Functions that read the database and never write to it."""

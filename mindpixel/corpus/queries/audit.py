@@ -13,10 +13,10 @@ from django.db.models.functions import Coalesce, Left
 from numpy.typing import NDArray
 
 from mindpixel.core.settling import NO, UNSURE, YES, Tally, shows_care
-from mindpixel.corpus import standing
-from mindpixel.corpus.arrays import VOTE, as_number, to_array
-from mindpixel.corpus.bulk import one_moment
 from mindpixel.corpus.models import Question, Vote, Voter
+from mindpixel.corpus.rules import status
+from mindpixel.db.arrays import VOTE, as_number, to_array
+from mindpixel.db.transactions import read_snapshot
 from mindpixel.people.models import Person
 
 TALLIES = ("yes", "no", "unsure", "first_yes", "first_no")
@@ -41,8 +41,8 @@ class Suspects(NamedTuple):
     sound_votes: NDArray[Any]
 
 
-def suspects() -> Suspects:
-    with one_moment():
+def find_suspects() -> Suspects:
+    with read_snapshot():
         votes = _read_votes()
         people = _wrong_records(votes)
         # Whatever a suspect voted on may change with their record.
@@ -118,12 +118,12 @@ def _wrong_tallies(votes: dict[str, NDArray[Any]]) -> list[int]:
     # Where the cap on an address may apply, the recount decides.
     capped = eligible & gated
     pairs = np.sort(question[capped].astype(np.int64) << 32 | votes["address"][capped].view(np.uint32))
-    crowded = pairs[~_among_first(pairs, standing.VOTES_PER_ADDRESS)] >> 32
+    crowded = pairs[~_among_first(pairs, status.VOTES_PER_ADDRESS)] >> 32
     wrong = [*question[eligible != counted].tolist(), *crowded.tolist()]
 
     stored = to_array(Question.objects.values_list("pk", *TALLIES), np.int32).reshape(-1, 1 + len(TALLIES))
     question, answer = question[counted], votes["answer"][counted]
-    first = _among_first(question, standing.votes_for_agreement())
+    first = _among_first(question, status.votes_for_agreement())
     kinds = (answer == YES, answer == NO, answer == UNSURE, first & (answer == YES), first & (answer == NO))
     for column, kind in enumerate(kinds, 1):
         actual = np.bincount(question[kind], minlength=stored[:, 0].max(initial=0) + 1)[stored[:, 0]]
@@ -160,7 +160,7 @@ def _wrong_standings() -> list[int]:
     wrong: list[int] = []
     for kind in Question.objects.values(*INPUTS, *OUTPUTS, *Tally._fields).distinct():
         question = Question(**kind)
-        derived = standing.derive(question, question.tally, question.trusted_answer)
+        derived = status.derive_from_tally(question, question.tally, question.trusted_answer)
         if any(derived[name] != kind[name] for name in OUTPUTS):
             wrong += Question.objects.filter(**kind).values_list("pk", flat=True)
     return wrong

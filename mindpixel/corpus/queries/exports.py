@@ -5,9 +5,9 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from mindpixel.core.files.writing import Cell
 from mindpixel.corpus.models import CROWD, OWN_LICENCE, Pool, Question, Source, Status, Vote
 from mindpixel.corpus.queries import questions
+from mindpixel.files.writing import Cell
 
 QUESTION_COLUMNS = {
     "id": "The question's id on the site",
@@ -73,7 +73,7 @@ def vote_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
 def _questions(public: bool) -> QuerySet[Question]:
     """A wording with no fingerprint stays out: on import it would pass for the one that replaced it."""
     return (
-        questions.public()
+        questions.public_questions()
         if public
         else Question.objects.filter(pool=Pool.PRACTICE, fingerprint__isnull=False)
     )

@@ -27,13 +27,13 @@ def next_in_queue(*, after: int = 0) -> int | None:
     return min([*held[:1], *flagged[:1]], default=None) or (next_in_queue() if after else None)
 
 
-def log() -> QuerySet[Decision]:
+def list_decisions() -> QuerySet[Decision]:
     related = ("moderator", "question", "replacement", "person", "reversed_by")
     return Decision.objects.select_related(*related).order_by("-pk")
 
 
-def why_held(question: Question) -> str | None:
-    holds = log().filter(question=question, action=Decision.Action.HOLD, reversed_at=None)
+def hold_reason(question: Question) -> str | None:
+    holds = list_decisions().filter(question=question, action=Decision.Action.HOLD, reversed_at=None)
     return holds.values_list("note", flat=True).first()
 
 

@@ -1,21 +1,24 @@
 """Who may see which questions."""
 
+from collections.abc import Sequence
+
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
 
 from mindpixel.core.errors import NotFound
 from mindpixel.corpus.models import Pool, Question, Status
+from mindpixel.db.bulk import chunks
 from mindpixel.people.models import Person
 
 
-def public() -> QuerySet[Question]:
+def public_questions() -> QuerySet[Question]:
     """What anyone may see. Every public list, page and download starts here."""
     return Question.objects.filter(
         public=True, pool=Pool.PRACTICE, status__in=(Status.OPEN, Status.SETTLED, Status.CONTESTED)
     )
 
 
-def keyed() -> QuerySet[Question]:
+def battery_questions() -> QuerySet[Question]:
     """What a battery may hold."""
     return Question.objects.filter(answer__isnull=False, wordless=False, unseal_at=None)
 
@@ -33,13 +36,22 @@ def usable_sealed(language: str) -> QuerySet[Question]:
     )
 
 
-def visible_to(person: Person) -> QuerySet[Question]:
+def questions_visible_to(person: Person) -> QuerySet[Question]:
     if person.is_staff:
         return Question.objects.all()
-    return public() | Question.objects.filter(author=person) if person.pk else public()
+    return public_questions() | Question.objects.filter(author=person) if person.pk else public_questions()
 
 
-def find(questions: QuerySet[Question], question_id: int) -> Question:
+def get_question(questions: QuerySet[Question], question_id: int) -> Question:
     if question := questions.select_related("source").filter(pk=question_id).first():
         return question
     raise NotFound("There is no public question with this id.")
+
+
+def ids_by_fingerprint(fingerprints: Sequence[str]) -> dict[str, int]:
+    """The ids of those that the site has."""
+    found: dict[str, int] = {}
+    for chunk in chunks(fingerprints):
+        rows = Question.objects.filter(fingerprint__in=chunk).values_list("fingerprint", "pk")
+        found |= {str(key): pk for key, pk in rows}
+    return found

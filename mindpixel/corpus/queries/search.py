@@ -8,9 +8,9 @@ from django.db.models.expressions import RawSQL
 from rapidfuzz import fuzz
 
 from mindpixel.core.terms import terms
-from mindpixel.core.text import MAX_LENGTH, fold, storable
+from mindpixel.core.text import MAX_LENGTH, clean_line, fold_for_search
 from mindpixel.corpus.models import Question, Status
-from mindpixel.corpus.queries.questions import public
+from mindpixel.corpus.queries.questions import public_questions
 
 PROVISIONAL = "provisional"
 MAX_TERMS = 12
@@ -27,7 +27,7 @@ _FRAME = frozenset(
 )
 
 
-def search(
+def search_questions(
     *,
     words: str = "",
     status: str = "",
@@ -40,7 +40,7 @@ def search(
 
     No question is longer than MAX_LENGTH, so only that much of a search is read.
     """
-    found = public().order_by("-id")
+    found = public_questions().order_by("-id")
     if words.strip():
         if not (wanted := terms(words[:MAX_LENGTH])[:MAX_TERMS]):
             return [], None
@@ -50,12 +50,17 @@ def search(
         found = found.filter(RawSQL(condition, [value], BooleanField()))
     if status == PROVISIONAL:
         found, status = found.filter(answer__isnull=False), Status.OPEN
-    filters = {"status": status, "topic": storable(topic), "language": storable(language), "pk__lt": before}
+    filters = {
+        "status": status,
+        "topic": clean_line(topic),
+        "language": clean_line(language),
+        "pk__lt": before,
+    }
     page = list(found.filter(**{name: value for name, value in filters.items() if value})[: limit + 1])
     return page[:limit], page[limit - 1].pk if len(page) > limit else None
 
 
-def similar(text: str, *, limit: int = 3) -> list[Question]:
+def similar_questions(text: str, *, limit: int = 3) -> list[Question]:
     """Public questions worded much like this. Only ever suggestions: a negation is worded alike too."""
     text = text[:MAX_LENGTH]
     found = terms(text, pairs=False)
@@ -72,10 +77,10 @@ def similar(text: str, *, limit: int = 3) -> list[Question]:
         f"SELECT * FROM (SELECT {rows} WHERE {condition} LIMIT {CANDIDATES_EACH}) AS few"
         for condition in conditions
     )
-    folded = fold(text)
+    folded = fold_for_search(text)
     scored = []
-    for question in public().filter(pk__in=RawSQL(ids, values)):
-        other = fold(question.text)
+    for question in public_questions().filter(pk__in=RawSQL(ids, values)):
+        other = fold_for_search(question.text)
         likeness = (fuzz.token_sort_ratio(folded, other) + fuzz.token_set_ratio(folded, other)) / 2
         if likeness >= SIMILAR_ENOUGH:
             scored.append((-likeness, question.pk, question))

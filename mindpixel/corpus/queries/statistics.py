@@ -11,10 +11,9 @@ from django.db.models.functions import Greatest, TruncDate
 from django.utils import timezone
 
 from mindpixel.core import agreement
-from mindpixel.corpus import figures
-from mindpixel.corpus.bulk import one_moment
 from mindpixel.corpus.models import Pool, Question, Status, Vote
-from mindpixel.corpus.queries import questions
+from mindpixel.corpus.queries import caching, questions
+from mindpixel.db.transactions import read_snapshot
 
 # With fewer, a coefficient means little and could give away an open question's votes.
 MIN_QUESTIONS_FOR_AGREEMENT = 10
@@ -25,14 +24,14 @@ MOST_CONTESTED = 8
 _PROVISIONAL = Q(status=Status.OPEN, answer__isnull=False)
 
 
-def current() -> dict[str, Any]:
-    return FIGURE.read() or FIGURE.rebuild()
+def get_statistics() -> dict[str, Any]:
+    return caching.get_value(caching.STATISTICS) or compute_statistics()
 
 
-def compute() -> dict[str, Any]:
+def compute_statistics() -> dict[str, Any]:
     live = Question.objects.exclude(status__in=(Status.HELD, Status.REMOVED))
     practice, votes = live.filter(pool=Pool.PRACTICE), Vote.objects.filter(withdrawn=False)
-    with one_moment():
+    with read_snapshot():
         return {
             "updated_at": timezone.now().isoformat(),
             **practice.aggregate(
@@ -58,12 +57,9 @@ def compute() -> dict[str, Any]:
         }
 
 
-FIGURE = figures.Derived("statistics", compute)
-
-
 def _most_contested() -> list[Any]:
     """The public questions whose votes are nearest to an even split."""
-    contested = questions.public().filter(status=Status.CONTESTED, yes__gt=0, no__gt=0)
+    contested = questions.public_questions().filter(status=Status.CONTESTED, yes__gt=0, no__gt=0)
     majority = 1.0 * Greatest("yes", "no") / (F("yes") + F("no"))
     return list(contested.order_by(majority, "id").values("id", "text", "yes", "no")[:MOST_CONTESTED])
 
@@ -87,7 +83,7 @@ def _agreement(pool: QuerySet[Question]) -> dict[str, Any]:
 
 def _spread() -> list[dict[str, int]]:
     """Decided questions by the percentage of their votes that the leading answer holds."""
-    decided = questions.public().exclude(status=Status.OPEN)
+    decided = questions.public_questions().exclude(status=Status.OPEN)
     bands: Counter[int] = Counter()
     for yes, no, count in decided.values_list("yes", "no").annotate(Count("pk")):
         if yes + no:
@@ -109,7 +105,7 @@ def _growth(pool: QuerySet[Question], votes: QuerySet[Vote]) -> list[dict[str, A
 
 def _topics() -> list[dict[str, Any]]:
     rows = (
-        questions.public()
+        questions.public_questions()
         .values(name=F("topic"))
         .annotate(questions=Count("pk"), settled=Count("pk", filter=Q(status=Status.SETTLED)))
     )
@@ -118,7 +114,7 @@ def _topics() -> list[dict[str, Any]]:
 
 def _mosaic() -> list[tuple[int, str]]:
     """The newest public questions, those that people wrote or decided before provisional ones."""
-    newest = questions.public().order_by("-id")
+    newest = questions.public_questions().order_by("-id")
     shown = list(newest.exclude(_PROVISIONAL)[:MOSAIC_SIZE])
     shown += newest.filter(_PROVISIONAL)[: MOSAIC_SIZE - len(shown)]
     return [(question.pk, pixel(question)) for question in sorted(shown, key=lambda q: q.fingerprint or "")]

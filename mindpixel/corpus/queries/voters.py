@@ -6,13 +6,13 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 
 from mindpixel.core.settling import NO, YES
-from mindpixel.corpus.models import Pool, Question, Seen, Status, Vote
+from mindpixel.corpus.models import Pool, Question, SeenQuestion, Status, Vote
 from mindpixel.people.models import Person
 
 MIN_VOTES_FOR_SHARE = 5
 
 
-class Record(NamedTuple):
+class VoteSummary(NamedTuple):
     votes: int = 0
     counted: int = 0
     checks: int = 0
@@ -28,7 +28,7 @@ def questions_of(person: Person) -> QuerySet[Question]:
     return person.questions.order_by("-id") if person.pk else Question.objects.none()
 
 
-def how_questions_fared(person: Person) -> dict[str, int]:
+def summarize_questions(person: Person) -> dict[str, int]:
     settled = Q(pool=Pool.PRACTICE, status=Status.SETTLED)
     return questions_of(person).aggregate(
         written=Count("pk"),
@@ -43,13 +43,13 @@ def latest_votes(person: Person, limit: int) -> list[Vote]:
     return list(person.votes.select_related("question").order_by("-id")[:limit]) if person.pk else []
 
 
-def record(person: Person) -> Record:
+def summarize_votes(person: Person) -> VoteSummary:
     """Count the person's votes, and how often they sided with most of the others on a decided question.
 
     Their own vote is left out of that majority. Sealed questions stay out, or this would reveal their key.
     """
     if not person.pk:
-        return Record()
+        return VoteSummary()
     votes = person.votes.filter(withdrawn=False).alias(
         others_lead=F("question__yes")
         - F("question__no")
@@ -64,13 +64,13 @@ def record(person: Person) -> Record:
         compared=Count("pk", filter=decided & Q(answer__in=(YES, NO)) & ~Q(others_lead=0)),
         agreed=Count("pk", filter=decided & same),
     )
-    return Record(*counts.values())
+    return VoteSummary(*counts.values())
 
 
 def knows_any_answer(person: Person, question_ids: Collection[int]) -> bool:
     """Return whether the person wrote any of these questions, voted on one, or was shown an answer."""
     return (
-        Seen.objects.filter(person=person, question__in=question_ids, answer_shown=True).exists()
+        SeenQuestion.objects.filter(person=person, question__in=question_ids, answer_shown=True).exists()
         or person.votes.filter(question__in=question_ids).exists()
         or person.questions.filter(pk__in=question_ids).exists()
     )
@@ -78,5 +78,5 @@ def knows_any_answer(person: Person, question_ids: Collection[int]) -> bool:
 
 def not_yet_shown(person: Person, question_ids: Collection[int]) -> list[int]:
     """Return the ids of the existing questions among these whose answer the person has not been shown."""
-    shown = Seen.objects.filter(person_id=person.pk or 0, question=OuterRef("pk"), answer_shown=True)
+    shown = SeenQuestion.objects.filter(person_id=person.pk or 0, question=OuterRef("pk"), answer_shown=True)
     return list(Question.objects.filter(~Exists(shown), pk__in=question_ids).values_list("pk", flat=True))

@@ -7,9 +7,9 @@ from django.core.signing import BadSignature
 from django.db import transaction
 
 from mindpixel.core.errors import Conflict, Forbidden, Refusal
-from mindpixel.interview import queries
 from mindpixel.interview.models import SCALES, Interview, Judgment
-from mindpixel.people.guests import keep
+from mindpixel.interview.queries import interviews
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
 FLAGS_TO_BLOCK = 2
@@ -38,11 +38,11 @@ def _record(person: Person, ticket: str, **fields: object) -> Interview:
     if person.banned:
         raise Forbidden("A moderator has closed judging to you.")
     try:
-        pk = queries.signer(person).unsign(ticket)
+        pk = interviews.signer(person).unsign(ticket)
     except BadSignature:
         raise Conflict("That interview was dealt to someone else. Reload the page.") from None
     interview = Interview.objects.select_for_update(no_key=True).filter(pk=pk).first()
-    if not (interview and queries.on_offer().filter(pk=pk).exists()):
+    if not (interview and interviews.on_offer().filter(pk=pk).exists()):
         raise Conflict("That interview has been withdrawn. Reload the page for another.")
-    Judgment.objects.get_or_create(interview=interview, judge=keep(person), defaults=fields)
+    Judgment.objects.get_or_create(interview=interview, judge=get_or_create_guest(person), defaults=fields)
     return interview

@@ -1,9 +1,9 @@
 """Staff's additions to the catalogue."""
 
-from mindpixel.corpus.actions.moderating import require_moderator
-from mindpixel.interview import wording
 from mindpixel.interview.models import Phase, Prompt
+from mindpixel.interview.rules import wording
 from mindpixel.people.models import Person
+from mindpixel.people.rules.permissions import require_moderator
 
 
 def add(*, moderator: Person, phase: str, text: str) -> Prompt:

@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from mindpixel.core.answers import read_answer, without_thinking
 from mindpixel.core.errors import Conflict, NotFound, Refusal
-from mindpixel.core.text import MAX_ANSWER_LENGTH, refuse_oversized, storable, storable_lines
-from mindpixel.interview import planning, queries
+from mindpixel.core.randomness import SECURE_RANDOM
+from mindpixel.core.text import MAX_ANSWER_LENGTH, clean_line, clean_lines, refuse_oversized
 from mindpixel.interview.models import Form, Interview, Prompt, Step
+from mindpixel.interview.queries import interviews
+from mindpixel.interview.rules import planning
 from mindpixel.mist.models import Machine
-from mindpixel.mist.pools import RANDOM
-from mindpixel.people.guests import keep
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
 # Someone who comes back after this long had gone away, and was not thinking.
@@ -24,7 +25,7 @@ _OPENING = re.compile(r"[^.,;!?\n—–]*")
 
 
 @transaction.atomic
-def start(
+def start_interview(
     *,
     form: str = Form.SHORT,
     by_hand: bool = False,
@@ -38,13 +39,15 @@ def start(
     interview = Interview.objects.create(
         form=form,
         by_hand=by_hand,
-        person=keep(person) if person else None,
+        person=get_or_create_guest(person) if person else None,
         machine=machine,
-        model=storable(name)[:100] if isinstance(name, str) and not machine else "",
+        model=clean_line(name)[:100] if isinstance(name, str) and not machine else "",
         run=run,
         offered=offer,
     )
-    steps = planning.plan(Form(form), list(Prompt.objects.filter(retired=False).order_by("pk")), RANDOM)
+    steps = planning.plan(
+        Form(form), list(Prompt.objects.filter(retired=False).order_by("pk")), SECURE_RANDOM
+    )
     steps[0].asked_at = timezone.now()
     for step in steps:
         step.interview = interview
@@ -52,20 +55,20 @@ def start(
     return interview
 
 
-def resume(interview: Interview) -> Step | None:
+def resume_interview(interview: Interview) -> Step | None:
     """The prompt to answer. After a break its clock starts again."""
-    step, now = queries.current_step(interview), timezone.now()
+    step, now = interviews.current_step(interview), timezone.now()
     if step:
         Step.objects.filter(pk=step.pk, answered_at=None, asked_at__lt=now - BREAK).update(asked_at=now)
     return step
 
 
 @transaction.atomic
-def answer(*, interview: Interview, position: int, text: str | None) -> None:
+def answer_prompt(*, interview: Interview, position: int, text: str | None) -> None:
     """None or nothing skips. The same answer may be sent again, and another may not."""
     text = text or "" if interview.by_hand else without_thinking(text or "")
     refuse_oversized(text, limit=MAX_ANSWER_LENGTH, what="An answer")
-    text = storable_lines(text)
+    text = clean_lines(text)
     if len(text) > MAX_ANSWER_LENGTH:
         raise Refusal(
             f"An answer has at most {MAX_ANSWER_LENGTH:,} characters, and this one has {len(text):,}."
@@ -96,7 +99,7 @@ def answer(*, interview: Interview, position: int, text: str | None) -> None:
     following = steps[position]
     following.asked_at = now
     if following.returns:
-        planning.word_return(following, steps[:position], RANDOM)
+        planning.word_return(following, steps[:position], SECURE_RANDOM)
     following.save()
 
 
@@ -106,7 +109,7 @@ def set_offered(*, interview: Interview, offered: bool) -> None:
     Interview.objects.filter(pk=interview.pk).update(offered=offered)
 
 
-def delete(*, interview: Interview) -> None:
+def delete_interview(*, interview: Interview) -> None:
     interview.delete()
 
 

@@ -1,1 +1,1 @@
-"""Writes. Each owns its transaction and its permission check."""
+"""Functions that write. Each has its own transaction and checks its own permissions."""

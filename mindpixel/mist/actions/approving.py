@@ -4,18 +4,18 @@ from django.db.models import F
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, Forbidden, Refusal
-from mindpixel.core.text import storable
-from mindpixel.corpus.actions.moderating import require_moderator
-from mindpixel.mist import approvals
+from mindpixel.core.text import clean_line
 from mindpixel.mist.models import MAX_NOTE_LENGTH, Approval, TrialUsage
+from mindpixel.mist.queries import approvals
 from mindpixel.people.models import Person
+from mindpixel.people.rules.permissions import require_moderator
 
 
 def request_approval(*, person: Person, note: str) -> None:
     """Put the account on the staff's list. Asking again changes nothing."""
     if not person.username or person.banned:
         raise Forbidden("Only an account that is not banned can ask for the sealed pool.")
-    if len(note) > MAX_NOTE_LENGTH or len(note := storable(note)) > MAX_NOTE_LENGTH:
+    if len(note) > MAX_NOTE_LENGTH or len(note := clean_line(note)) > MAX_NOTE_LENGTH:
         raise Refusal(f"The note has at most {MAX_NOTE_LENGTH} characters.")
     Approval.objects.get_or_create(person=person, defaults={"note": note})
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.batteries import MAX_SIZE
-from mindpixel.corpus import starter
+from mindpixel.corpus.rules import starter
 from mindpixel.machines import baselines
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.models import Machine
@@ -28,4 +28,6 @@ def run_baselines() -> None:
                     machine=machine, release=starter.RELEASE, seed=SEED, size=MAX_SIZE
                 )
                 texts = {position: item.text for position, item in enumerate(battery.mindpixels, 1)}
-                grading.grade(battery=battery, answers=list(baseline.answer(texts)), run=baseline.describe())
+                grading.grade_battery(
+                    battery=battery, answers=list(baseline.answer(texts)), run=baseline.describe()
+                )

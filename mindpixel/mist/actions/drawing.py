@@ -13,11 +13,12 @@ from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel
 from mindpixel.core.errors import Conflict, Forbidden, Refusal, TooMany, Unauthenticated
 from mindpixel.core.text import clean_language, clean_topic
 from mindpixel.corpus.models import Pool
-from mindpixel.mist import approvals, pools, queries, releases
+from mindpixel.db import sql
 from mindpixel.mist.actions import approving, entries
 from mindpixel.mist.models import Battery, Machine, Result
-from mindpixel.people import sql
-from mindpixel.people.guests import keep
+from mindpixel.mist.queries import approvals, pools, releases, results
+from mindpixel.mist.queries import batteries as batteries_queries
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
 MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
@@ -50,7 +51,7 @@ def draw_battery(
     if pool == Pool.SEALED and (topic or release or same_as or seed is not None):
         raise Refusal("A sealed battery takes no topic, release, seed or same_as.")
     if same_as:
-        original = queries.result(same_as)
+        original = results.get_result(same_as)
         if original.battery.sealed:
             raise Refusal("same_as must be a practice result: a sealed result's items are not shared.")
         other_language = language and clean_language(language) != original.battery.language
@@ -67,9 +68,9 @@ def draw_battery(
         return _draw_sealed(**taker, size=size, language=language)
     if release:
         seed = secrets.randbelow(10**9) if seed is None else seed
-        items = releases.draw(release=release, seed=seed, language=language, topic=topic, size=size)
+        items = releases.draw_items(release=release, seed=seed, language=language, topic=topic, size=size)
     else:
-        items = pools.draw(pool=pool, language=language, topic=topic, size=size)
+        items = pools.draw_items(pool=pool, language=language, topic=topic, size=size)
     return _save(
         items,
         **taker,
@@ -83,7 +84,7 @@ def draw_battery(
 
 def draw_retrial(*, battery: Battery) -> Battery:
     """The same items in a new order, for the same taker. Whoever holds the battery's id is that taker."""
-    result = queries.result_of(battery)
+    result = batteries_queries.result_of(battery)
     if result is None:
         raise Conflict("Answer this battery before asking for a retrial.", code="not_graded")
     with transaction.atomic():
@@ -113,14 +114,14 @@ def _draw_sealed(
         raise Refusal(f"A sealed battery has at least {MIN_SEALED_SIZE} items.")
     # The lock makes one account's requests take turns, so the limits hold when they come at once.
     Person.objects.select_for_update(no_key=True).get(pk=person.pk)
-    if machine and (waiting := queries.open_sealed_battery(machine)):
+    if machine and (waiting := batteries_queries.open_sealed_battery_id(machine)):
         raise Conflict(
             "This machine has a sealed battery open. Answer that one first.",
             code="battery_open",
             battery=waiting,
         )
     _check_quota(person)
-    items = pools.draw(pool=Pool.SEALED, language=language, topic="", size=size)
+    items = pools.draw_items(pool=Pool.SEALED, language=language, topic="", size=size)
     if not (approved := approvals.is_approved(person)):
         approving.spend_trial(language)
     battery = _save(
@@ -162,7 +163,7 @@ def _save(items: list[Mindpixel], *, person: Person | None, pool: str, **fields:
         items=items,
         size=len(items),
         checksum=batteries.checksum(items, with_key=pool == Pool.PRACTICE),
-        person=keep(person) if person else None,
+        person=get_or_create_guest(person) if person else None,
         pool=pool,
         **fields,
     )

@@ -22,7 +22,7 @@ def add_result(result: Result) -> None:
         entry.save()
 
 
-def rebuild() -> None:
+def rebuild_entries() -> None:
     counted = Battery.objects.filter(machine__isnull=False, retrial_of=None, language=DEFAULT_LANGUAGE)
     for machine_id, pool in list(counted.values_list("machine", "pool").distinct()):
         with transaction.atomic():
@@ -61,7 +61,7 @@ def _count_result(entry: Entry, result: Result) -> None:
     entry.answered = answered + b"".join(new)
     entry.items += len(new)
     entry.correct += sum(item.correct for item in new.values())
-    entry.looks += bool(new) and entry.items >= MIN_ITEMS
+    entry.score_updates += bool(new) and entry.items >= MIN_ITEMS
     entry.graded += 1
     entry.latest = result
     if entry.open_until == result.battery.expires_at:

@@ -10,18 +10,18 @@ from django.utils import timezone
 
 from mindpixel.core.answers import READER_VERSION, read_answer
 from mindpixel.core.errors import Conflict, Forbidden, Refusal
-from mindpixel.corpus.actions.dealing import mark_seen
+from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.queries.voters import knows_any_answer
-from mindpixel.mist import queries
+from mindpixel.db import sql
 from mindpixel.mist.actions import entries
 from mindpixel.mist.models import NO, SKIPPED, UNREADABLE, YES, Battery, Machine, Result
-from mindpixel.people import sql
+from mindpixel.mist.queries import batteries, results
 from mindpixel.people.models import Person
 
 Answer = str | bool | None
 
 
-def grade(
+def grade_battery(
     *,
     battery: Battery,
     answers: Sequence[tuple[int, Answer]],
@@ -34,7 +34,7 @@ def grade(
     """
     if battery.by_hand:
         raise Conflict("A person began this battery on the site, and it is answered there.", code="by_hand")
-    if _key_was_revoked(battery) and machine != battery.machine and not queries.result_of(battery):
+    if _key_was_revoked(battery) and machine != battery.machine and not batteries.result_of(battery):
         raise Forbidden(
             "The key that drew this battery has been revoked. Send the answers with the machine's new key.",
             code="key_revoked",
@@ -53,7 +53,7 @@ def answer_item(*, battery_id: str, position: int, answer: bool | None) -> Batte
     battery = _lock(battery_id)
     if position == len(battery.draft) + 1 <= battery.size:
         if timezone.now() > battery.expires_at:
-            raise queries.expired()
+            raise batteries.expired_error()
         battery.draft += _read(answer)
         battery.save(update_fields=["draft"])
         if battery.person and (question_id := battery.mindpixels[position - 1].question_id):
@@ -88,11 +88,11 @@ def _belongs_in_peoples_line(result: Result, person: Person) -> bool:
     battery = result.battery
     return (
         battery.by_hand
-        and battery.size >= queries.MIN_SIZE_FOR_PEOPLE
+        and battery.size >= results.MIN_SIZE_FOR_PEOPLE
         and 2 * result.unanswered <= battery.size
         and not (battery.same_as_id or battery.retrial_of_id)
         and not Result.objects.filter(battery__person=person, battery__by_hand=True).exists()
-        and not knows_any_answer(person, queries.question_ids(battery))
+        and not knows_any_answer(person, batteries.question_ids(battery))
     )
 
 
@@ -129,7 +129,7 @@ def _record(battery: Battery, readings: str, run: dict[str, Any] | None) -> Resu
             return _create(battery, readings, run)
     result = Result.objects.filter(battery=battery).first()
     if result is None:
-        raise queries.expired()
+        raise batteries.expired_error()
     if result.readings != readings:
         raise Conflict(
             "This battery was graded with other answers. Ask for a retrial, or draw a new one.",
@@ -151,9 +151,11 @@ def _create(battery: Battery, readings: str, run: dict[str, Any] | None) -> Resu
         )
         result.consistency = same / battery.size
     if battery.person and not battery.machine_id:
-        result.first = _belongs_in_peoples_line(result, battery.person)
+        result.in_baseline = _belongs_in_peoples_line(result, battery.person)
         mark_seen(
-            person=battery.person, question_ids=queries.question_ids(battery), answer_shown=not battery.sealed
+            person=battery.person,
+            question_ids=batteries.question_ids(battery),
+            answer_shown=not battery.sealed,
         )
     sql.insert(result)
     entries.add_result(result)

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import refuse_oversized, storable
+from mindpixel.core.text import clean_line, refuse_oversized
 from mindpixel.rooms.models import Role, Seat
 
 MAX_COMMENT_LENGTH = 500
@@ -23,7 +23,7 @@ BACKGROUND = {
 def answer(*, seat: Seat, position: int, given: bool | int | None, comment: str = "") -> None:
     """An answer to any but the current item is dropped, so that a repeated tap answers nothing else."""
     refuse_oversized(comment, limit=MAX_COMMENT_LENGTH, what="A comment")
-    comment, seat = storable(comment), _locked(seat)
+    comment, seat = clean_line(comment), _locked(seat)
     if given is not None and isinstance(given, bool) != (seat.role == Role.ANSWERER):
         raise Refusal("That is not an answer to this question. Reload the page.")
     if len(comment) > MAX_COMMENT_LENGTH:

@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, NotFound, Refusal
-from mindpixel.core.text import MAX_EXCESS, refuse_oversized, storable
-from mindpixel.rooms import stages
+from mindpixel.core.text import MAX_EXCESS, clean_line, refuse_oversized
 from mindpixel.rooms.actions import replying, seating
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, PROGRAMS, Conversation, Role, Seat
+from mindpixel.rooms.queries import stages
 
 MAX_MESSAGES = 200
 
@@ -22,7 +22,7 @@ def say(*, seat: Seat, conversation_id: str, number: int, text: str) -> None:
         # A chatbot's reply may have any length, and only its start is kept.
         text = text[:MAX_EXCESS]
     refuse_oversized(text, limit=MAX_MESSAGE_LENGTH, what="A message")
-    text = storable(text)
+    text = clean_line(text)
     if not text or (len(text) > MAX_MESSAGE_LENGTH and not pasted):
         raise Refusal(f"A message has 1 to {MAX_MESSAGE_LENGTH} characters.")
     locked = seat.conversations.select_for_update(of=["self"]).select_related("witness")
@@ -97,7 +97,7 @@ def guess(*, seat: Seat, human: Mapping[str, bool], suspected: bool) -> None:
 
 
 def _find(conversations: QuerySet[Conversation], conversation_id: str) -> Conversation:
-    if found := conversations.filter(pk=storable(conversation_id[:MAX_EXCESS])).first():
+    if found := conversations.filter(pk=clean_line(conversation_id[:MAX_EXCESS])).first():
         return found
     raise NotFound("You are not in that conversation. Reload the page.")
 

@@ -6,17 +6,19 @@ from typing import Any
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
+from mindpixel.core import randomness
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.errors import Forbidden, Refusal
-from mindpixel.core.text import storable, storable_lines
+from mindpixel.core.text import clean_line, clean_lines
 from mindpixel.corpus.models import Pool
 from mindpixel.machines import baselines
-from mindpixel.mist import pools
-from mindpixel.people.guests import keep, new_code
+from mindpixel.mist.queries import pools
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
-from mindpixel.rooms import queries
+from mindpixel.people.rules.tokens import new_code
 from mindpixel.rooms.actions import rounds
 from mindpixel.rooms.models import MAX_ITEMS, ROOM_CODE_LENGTH, Activity, Format, Phase, Room
+from mindpixel.rooms.queries import rooms
 
 MAX_SECTIONS = 12
 MAX_WITNESSES = 10
@@ -27,7 +29,7 @@ def corpus_items(*, size: int, language: str, topic: str = "") -> list[Mindpixel
         raise Refusal(
             f"The number of questions must be even, from 2 to {MAX_ITEMS}: half the answers are yes."
         )
-    return pools.draw(pool=Pool.PRACTICE, language=language, topic=topic, size=size)
+    return pools.draw_items(pool=Pool.PRACTICE, language=language, topic=topic, size=size)
 
 
 def make_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Room:
@@ -37,7 +39,7 @@ def make_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Roo
     if not kept:
         raise Refusal("A test needs questions whose answer is yes, and as many whose answer is no.")
     scores = []
-    for baseline in baselines.available(seed=pools.RANDOM.getrandbits(32), home=settings.HOME):
+    for baseline in baselines.available(seed=randomness.SECURE_RANDOM.getrandbits(32), home=settings.HOME):
         given = baseline.answer_all([item.text for item in kept])
         scores.append(
             [baseline.name, sum(item.answer is said for item, said in zip(kept, given, strict=True))]
@@ -46,7 +48,7 @@ def make_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Roo
 
 
 def make_study(*, host: Person, items: Sequence[Mindpixel], consent: str, **fields: Any) -> Room:
-    consent = storable_lines(consent)
+    consent = clean_lines(consent)
     if not consent:
         raise Refusal("A study needs a consent text.")
     return _make(host, Activity.STUDY, items=list(items), consent=consent, **fields)
@@ -65,7 +67,7 @@ def make_game(
     **fields: Any,
 ) -> Room:
     machines = elizas + chat_models + relays
-    if chat_models and not queries.may_use_chat_model(host):
+    if chat_models and not rooms.may_use_chat_model(host):
         raise Forbidden("The operator has not given you a chat model. Use ELIZA or relays.")
     if not (confederates and machines and confederates + machines <= MAX_WITNESSES):
         raise Refusal(
@@ -73,21 +75,27 @@ def make_game(
         )
     if format == Format.THREE_PARTY and machines > confederates:
         raise Refusal("A three-party game sets each machine beside a confederate. Add confederates.")
-    if relays and not storable(chatbot):
+    if relays and not clean_line(chatbot):
         raise Refusal("Name the web chatbot that the relays will copy.")
     fields |= {"confederates": confederates, "elizas": elizas, "chat_models": chat_models, "relays": relays}
     return _make(
-        host, Activity.GAME, format=format, topic=storable(topic), chatbot=storable(chatbot), **fields
+        host, Activity.GAME, format=format, topic=clean_line(topic), chatbot=clean_line(chatbot), **fields
     )
 
 
 def _make(host: Person, activity: str, *, title: str, sections: Sequence[str] = (), **fields: Any) -> Room:
     if host.banned:
         raise Forbidden("A moderator has closed rooms to you.")
-    names = list(dict.fromkeys(filter(None, map(storable, sections))))
+    names = list(dict.fromkeys(filter(None, map(clean_line, sections))))
     if len(names) > MAX_SECTIONS or any(len(name) > 40 for name in names):
         raise Refusal(f"A room has at most {MAX_SECTIONS} sections, each named in at most 40 characters.")
-    room = Room(host=keep(host), activity=activity, title=storable(title) or "Room", sections=names, **fields)
+    room = Room(
+        host=get_or_create_guest(host),
+        activity=activity,
+        title=clean_line(title) or "Room",
+        sections=names,
+        **fields,
+    )
     while True:
         room.code = new_code(ROOM_CODE_LENGTH)
         try:
@@ -100,7 +108,7 @@ def _make(host: Person, activity: str, *, title: str, sections: Sequence[str] = 
 
 
 def set_locked(*, host: Person, code: str, locked: bool) -> None:
-    Room.objects.filter(pk=queries.hosted(host, code).pk).update(locked=locked)
+    Room.objects.filter(pk=rooms.get_hosted_room(host, code).pk).update(locked=locked)
 
 
 @transaction.atomic
@@ -112,4 +120,4 @@ def reveal(*, host: Person, code: str) -> None:
 
 @transaction.atomic
 def delete(*, host: Person, code: str) -> None:
-    queries.hosted(host, code, lock=True).delete()
+    rooms.get_hosted_room(host, code, lock=True).delete()

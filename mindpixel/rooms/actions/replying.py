@@ -11,9 +11,9 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import NotFound, Refusal
+from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.machines import eliza, persona
 from mindpixel.machines.chat import ChatEndpoint
-from mindpixel.mist.pools import RANDOM
 from mindpixel.rooms.actions import seating
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Conversation, Role, Seat
 
@@ -46,7 +46,9 @@ def add_as_if_typed(conversation: Conversation, text: str) -> None:
     if len(text) > MAX_MESSAGE_LENGTH and (whole := _WHOLE.match(text[:MAX_MESSAGE_LENGTH])):
         text = whole[0]
     question = conversation.written[-1]
-    seconds = len(question.text) / 25 + RANDOM.uniform(1.5, 4) + len(text) / RANDOM.uniform(3, 5.5)
+    seconds = (
+        len(question.text) / 25 + SECURE_RANDOM.uniform(1.5, 4) + len(text) / SECURE_RANDOM.uniform(3, 5.5)
+    )
     appears = max(timezone.now(), question.at + timedelta(seconds=seconds))
     conversation.messages.append([text, appears.isoformat()])
     conversation.reply_owed_at = None
@@ -96,4 +98,4 @@ def _give_up(asked: Conversation, cause: str) -> None:
         room.conversations.filter(pk=asked.pk).update(reply_owed_at=None)
         # Once time is up the judge is deciding, on all that they were shown.
         if conversation := room.conversations.filter(pk=asked.pk, ends_at__gt=timezone.now()).first():
-            seating.cut_off(conversation, after=timedelta(seconds=RANDOM.uniform(4, 10)))
+            seating.cut_off(conversation, after=timedelta(seconds=SECURE_RANDOM.uniform(4, 10)))

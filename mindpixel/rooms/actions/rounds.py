@@ -9,10 +9,11 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict
-from mindpixel.mist.pools import RANDOM
+from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.people.models import Person
-from mindpixel.rooms import pairing, queries
 from mindpixel.rooms.models import PROGRAMS, Activity, Conversation, Format, Phase, Role, Room, Seat
+from mindpixel.rooms.queries import rooms
+from mindpixel.rooms.rules import pairing
 
 EXTENSION = timedelta(minutes=1)
 STUDENTS_PARTS = (Role.JUDGE, Role.CONFEDERATE, Role.RELAY)
@@ -45,8 +46,8 @@ def start_round(*, host: Person, code: str, number: int) -> None:
     seats = list(room.seats.all())
     tables = {
         judge: [witness]
-        for pairs in queries.pairs_to_meet(room, seats)
-        for judge, witness in pairing.match(pairs, RANDOM).items()
+        for pairs in rooms.pairs_to_meet(room, seats)
+        for judge, witness in pairing.match(pairs, SECURE_RANDOM).items()
     }
     if not tables:
         raise Conflict("No judge who is here has a witness left to meet.")
@@ -56,7 +57,7 @@ def start_round(*, host: Person, code: str, number: int) -> None:
     Conversation.objects.bulk_create(
         Conversation(room=room, round=number, side=side, judge=judge, witness=witness, ends_at=ends_at)
         for judge, witnesses in tables.items()
-        for side, witness in enumerate(RANDOM.sample(witnesses, len(witnesses)))
+        for side, witness in enumerate(SECURE_RANDOM.sample(witnesses, len(witnesses)))
     )
     Room.objects.filter(pk=room.pk).update(round=number)
 
@@ -72,7 +73,7 @@ def extend_round(*, host: Person, code: str) -> None:
 
 @transaction.atomic
 def end_round(*, host: Person, code: str) -> Room:
-    now, room = timezone.now(), queries.hosted(host, code, lock=True)
+    now, room = timezone.now(), rooms.get_hosted_room(host, code, lock=True)
     room.conversations.filter(ends_at__gt=now).update(ends_at=now)
     return room
 
@@ -85,7 +86,7 @@ def finish(*, host: Person, code: str) -> None:
 
 
 def _open_game(host: Person, code: str) -> Room:
-    room = queries.hosted(host, code, lock=True)
+    room = rooms.get_hosted_room(host, code, lock=True)
     if room.activity != Activity.GAME or room.phase != Phase.OPEN:
         raise Conflict("This room has no more rounds to play.")
     return room
@@ -101,7 +102,7 @@ def _place_newcomers(room: Room) -> None:
     full = pairing.Shape(judges, room.confederates, room.relays)
     if not groups or len(newcomers) >= sum(full):
         first = max(groups, default=-1) + 1
-        formed = pairing.form_groups({seat: seat.section for seat in newcomers}, full, RANDOM)
+        formed = pairing.form_groups({seat: seat.section for seat in newcomers}, full, SECURE_RANDOM)
         for number, group in enumerate(formed, first):
             _seat_group(room, number, group)
         return
@@ -144,8 +145,10 @@ def _classmates(seat: Seat, seats: list[Seat], role: Role, group: int) -> bool:
 
 def _add_machines(room: Room, seats: list[Seat], tables: dict[Seat, list[Seat]]) -> None:
     """Set a machine beside each confederate: one that the judge has not met, or failing that a new ELIZA."""
-    for pairs in queries.pairs_to_meet(room, seats, partners=True):
-        for judge, machine in pairing.match([pair for pair in pairs if pair[0] in tables], RANDOM).items():
+    for pairs in rooms.pairs_to_meet(room, seats, partners=True):
+        for judge, machine in pairing.match(
+            [pair for pair in pairs if pair[0] in tables], SECURE_RANDOM
+        ).items():
             tables[judge].append(machine)
     for judge, witnesses in tables.items():
         if len(witnesses) == 1:
@@ -153,5 +156,5 @@ def _add_machines(room: Room, seats: list[Seat], tables: dict[Seat, list[Seat]])
 
 
 def _add_program(room: Room, role: Role, group: int | None) -> Seat:
-    name = queries.chat_model_name()[:80] if role == Role.MODEL else role.label
+    name = rooms.chat_model_name()[:80] if role == Role.MODEL else role.label
     return Seat.objects.create(room=room, role=role, group=group, name=name)

@@ -7,12 +7,12 @@ from django.db import transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, Forbidden, NotFound, Refusal
-from mindpixel.core.text import fold, refuse_oversized, storable
-from mindpixel.corpus.actions.dealing import mark_seen
-from mindpixel.mist.pools import RANDOM
-from mindpixel.people.guests import clean_code, keep, new_code
+from mindpixel.core.randomness import SECURE_RANDOM
+from mindpixel.core.text import clean_line, fold_for_search, refuse_oversized
+from mindpixel.corpus.actions.seen import mark_seen
+from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
-from mindpixel.rooms import queries
+from mindpixel.people.rules.tokens import clean_code, new_code
 from mindpixel.rooms.models import (
     MAX_SEATS,
     PROGRAMS,
@@ -24,6 +24,7 @@ from mindpixel.rooms.models import (
     Room,
     Seat,
 )
+from mindpixel.rooms.queries import rooms
 
 MAX_NAME_LENGTH = 40
 # Noting every poll would make each a write.
@@ -31,10 +32,12 @@ NOTE_PRESENCE_EVERY = timedelta(seconds=30)
 
 
 @transaction.atomic
-def join(*, person: Person, code: str, name: str = "", section: str = "", consents: bool = False) -> Seat:
+def join_room(
+    *, person: Person, code: str, name: str = "", section: str = "", consents: bool = False
+) -> Seat:
     """Joining again gives the same seat, so nobody is in both arms of a study."""
-    room = lock(queries.room(code).pk)
-    if seat := queries.find_seat(person, code):
+    room = lock(rooms.get_room(code).pk)
+    if seat := rooms.find_seat(person, code):
         return seat
     if room.locked or room.phase != Phase.OPEN:
         raise Forbidden("This room takes nobody new. If you had a seat, ask the host to hand it back.")
@@ -49,11 +52,11 @@ def join(*, person: Person, code: str, name: str = "", section: str = "", consen
             raise Refusal("You can take part only if you agree to the text above.")
         # Randomised in blocks of two, so that the arms stay level.
         arms = Counter(role for _, role in taken)
-        seat.role = min((Role.ANSWERER, Role.RATER), key=lambda arm: (arms[arm], RANDOM.random()))
+        seat.role = min((Role.ANSWERER, Role.RATER), key=lambda arm: (arms[arm], SECURE_RANDOM.random()))
     else:
         seat.name = _free_name(name, [other for other, _ in taken])
         seat.role = Role.ANSWERER if room.activity == Activity.MIST else ""
-    seat.order = RANDOM.sample(range(len(room.items)), len(room.items))
+    seat.order = SECURE_RANDOM.sample(range(len(room.items)), len(room.items))
     _give(seat, person)
     return seat
 
@@ -77,7 +80,7 @@ def claim(*, person: Person, code: str) -> Seat:
     if not (seat := offered.select_for_update(no_key=True).first()):
         raise NotFound("No seat has that code. Each works once: ask the host for another.")
     # The phone has a seat already if they joined afresh before asking, or if it is a classmate's.
-    if (other := queries.find_seat(person, seat.room.code)) and other != seat:
+    if (other := rooms.find_seat(person, seat.room.code)) and other != seat:
         used = other.answers or other.conversations.exists()
         Seat.objects.filter(pk=other.pk).update(person=None, removed=other.removed or not used)
     seat.code, seat.seen_at = None, timezone.now()
@@ -92,7 +95,7 @@ def remove(*, host: Person, code: str, seat_id: int) -> None:
 
 
 @transaction.atomic
-def withdraw(*, seat: Seat) -> None:
+def withdraw_seat(*, seat: Seat) -> None:
     """Erase what a student wrote. The empty seat stays theirs, so that they cannot start again."""
     lock(seat.room_id)
     _vacate(seat, name="", section="", answers=[], survey=None)
@@ -109,7 +112,7 @@ def note_presence(seat: Seat) -> None:
 def lock(room_id: int) -> Room:
     if room := Room.objects.select_for_update(no_key=True).filter(pk=room_id).first():
         return room
-    raise NotFound(queries.NO_ROOM)
+    raise NotFound(rooms.NO_ROOM)
 
 
 def cut_off(conversation: Conversation, after: timedelta = timedelta()) -> None:
@@ -121,10 +124,10 @@ def cut_off(conversation: Conversation, after: timedelta = timedelta()) -> None:
 
 def _free_name(name: str, taken: list[str]) -> str:
     refuse_oversized(name, limit=MAX_NAME_LENGTH, what="A name")
-    name = storable(name)
+    name = clean_line(name)
     if not 0 < len(name) <= MAX_NAME_LENGTH:
         raise Refusal(f"Give a name of 1 to {MAX_NAME_LENGTH} characters, so that the host knows your seat.")
-    if fold(name) in map(fold, taken):
+    if fold_for_search(name) in map(fold_for_search, taken):
         raise Conflict(
             "Someone here has that name. Add an initial, or if it is you, ask the host for your seat."
         )
@@ -132,7 +135,7 @@ def _free_name(name: str, taken: list[str]) -> str:
 
 
 def _give(seat: Seat, person: Person) -> None:
-    seat.person = keep(person)
+    seat.person = get_or_create_guest(person)
     seat.save()
     # They will see these questions' answers, after which a vote on one would not be blind.
     mark_seen(
@@ -141,7 +144,7 @@ def _give(seat: Seat, person: Person) -> None:
 
 
 def _seat_for_host(host: Person, code: str, seat_id: int) -> Seat:
-    if seat := queries.hosted(host, code, lock=True).seats.filter(pk=seat_id).first():
+    if seat := rooms.get_hosted_room(host, code, lock=True).seats.filter(pk=seat_id).first():
         return seat
     raise NotFound("This room has no such seat.")
 

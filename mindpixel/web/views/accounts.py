@@ -11,9 +11,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions.dealing import copy_seen
-from mindpixel.people import actions, limits
+from mindpixel.people.actions import accounts, rate_limits
 from mindpixel.people.models import Person
-from mindpixel.people.requests import site_address
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.upkeep import people, personal_data
 from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form
@@ -52,11 +52,11 @@ class SignIn(LoginView):
     form_class = SignInForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        limits.spend_password(request, request.POST.get("username", ""))
+        rate_limits.spend_password(request, request.POST.get("username", ""))
         return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        limits.forgive_password(self.request, form.cleaned_data["username"])
+        rate_limits.forgive_password(self.request, form.cleaned_data["username"])
         copy_seen(guest=visitor(self.request), account=form.get_user())
         return super().form_valid(form)
 
@@ -67,9 +67,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         return redirect("mine")
     form = SignUpForm(request.POST or None)
     if form.is_valid():
-        limits.spend(request, limits.ACCOUNT_CHANGES, visitor(request))
+        rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, visitor(request))
         try:
-            account, code = actions.sign_up(guest=visitor(request), **form.cleaned_data)
+            account, code = accounts.sign_up(guest=visitor(request), **form.cleaned_data)
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
         else:
@@ -82,9 +82,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 def recover(request: HttpRequest) -> HttpResponse:
     form = RecoverForm(request.POST or None)
     if form.is_valid():
-        limits.spend_password(request, form.cleaned_data["name"])
+        rate_limits.spend_password(request, form.cleaned_data["name"])
         try:
-            return _show_code(request, *actions.recover(**form.cleaned_data))
+            return _show_code(request, *accounts.recover(**form.cleaned_data))
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
     return render(request, "accounts/recover.html", {"form": form})
@@ -93,7 +93,7 @@ def recover(request: HttpRequest) -> HttpResponse:
 @require_safe
 @metered
 def download(request: HttpRequest) -> FileResponse:
-    write = partial(personal_data.write_json, visitor(request), site=site_address(request))
+    write = partial(personal_data.write_json, visitor(request), site=site_url(request))
     return file_response(write, filename="my-mindpixel-data.json")
 
 
@@ -102,7 +102,7 @@ def delete(request: HttpRequest) -> HttpResponse:
     person, refused = visitor(request), ""
     if request.method == "POST":
         if person.username:
-            limits.spend_password(request, person.username)
+            rate_limits.spend_password(request, person.username)
         try:
             people.delete_person(person=person, password=request.POST.get("password", ""))
         except Refusal as refusal:

@@ -8,9 +8,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from mindpixel.core.text import DEFAULT_LANGUAGE
-from mindpixel.mist import approvals
 from mindpixel.mist.actions import approving
-from mindpixel.people import limits
+from mindpixel.mist.queries import approvals
+from mindpixel.people.actions import rate_limits
 from mindpixel.web.forms import Form, choice, row_id
 from mindpixel.web.views.moderate import for_moderators
 from mindpixel.web.visitors import visitor
@@ -26,7 +26,7 @@ class DecisionForm(Form):
 @require_POST
 @login_required
 def request_approval(request: HttpRequest) -> HttpResponse:
-    limits.spend(request, limits.ACCOUNT_CHANGES, visitor(request))
+    rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, visitor(request))
     approving.request_approval(person=visitor(request), note=request.POST.get("note", ""))
     return redirect("machines")
 

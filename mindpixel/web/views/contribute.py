@@ -6,11 +6,11 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, MAX_LENGTH
-from mindpixel.corpus import starter
 from mindpixel.corpus.actions import contributing
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import questions, search
-from mindpixel.people import limits
+from mindpixel.corpus.rules import starter
+from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
 from mindpixel.web.errors import throttled
 from mindpixel.web.forms import Form, choice
@@ -18,7 +18,7 @@ from mindpixel.web.visitors import visitor
 
 
 def _topics() -> list[tuple[str, str]]:
-    names = sorted({item.topic for item in starter.mindpixels()})
+    names = sorted({item.topic for item in starter.load_mindpixels()})
     return [(name, name.title()) for name in [DEFAULT_TOPIC, *names]]
 
 
@@ -38,12 +38,12 @@ def contribute(request: HttpRequest) -> HttpResponse:
     existing = refused = None
     if form.is_valid():
         try:
-            limits.spend(request, limits.QUESTIONS, person)
-            question = contributing.contribute(person=person, **form.cleaned_data)
+            rate_limits.spend(request, rate_limits.QUESTIONS, person)
+            question = contributing.contribute_question(person=person, **form.cleaned_data)
         except Refusal as refusal:
             form.add_error(None, (refused := refusal).detail)
-            if isinstance(refusal, contributing.Duplicate):
-                existing = questions.visible_to(person).filter(pk=refusal.existing.pk).first()
+            if isinstance(refusal, contributing.DuplicateQuestion):
+                existing = questions.questions_visible_to(person).filter(pk=refusal.existing.pk).first()
         else:
             messages.success(request, "Thank you. Your question is in.")
             return redirect("question", question.pk)
@@ -59,6 +59,6 @@ def similar(request: HttpRequest) -> HttpResponse:
 
 
 def _similar(request: HttpRequest, text: str) -> list[Question]:
-    suggestions = search.similar(text[:MAX_LENGTH])
+    suggestions = search.similar_questions(text[:MAX_LENGTH])
     shown_answers.remember_questions(request, suggestions)
     return suggestions

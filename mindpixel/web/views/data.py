@@ -4,14 +4,14 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from mindpixel.people.requests import site_address
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.upkeep import snapshots
 
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     return render(
-        request, "data/index.html", {"snapshots": snapshots.listing(), "site": site_address(request)}
+        request, "data/index.html", {"snapshots": snapshots.list_snapshots(), "site": site_url(request)}
     )
 
 

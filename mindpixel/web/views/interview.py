@@ -11,12 +11,12 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import MAX_ANSWER_LENGTH
-from mindpixel.interview import findings, profiles, queries
 from mindpixel.interview.actions import judging, prompts, taking
 from mindpixel.interview.models import SCALE_HINTS, SCALES, Interview, Phase, Prompt
 from mindpixel.interview.models import Form as Length
-from mindpixel.people import limits
-from mindpixel.people.requests import site_address
+from mindpixel.interview.queries import findings, interviews, profiles
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.web.forms import Form, choice, row_id
 from mindpixel.web.metering import metered
 from mindpixel.web.views.moderate import for_moderators
@@ -61,20 +61,20 @@ def index(request: HttpRequest) -> HttpResponse:
     person = visitor(request)
     if request.method == "POST":
         fields = StartForm.parse(request.POST)
-        limits.spend(request, limits.INTERVIEWS, person)
-        return redirect(taking.start(person=person, by_hand=True, **fields))
+        rate_limits.spend(request, rate_limits.INTERVIEWS, person)
+        return redirect(taking.start_interview(person=person, by_hand=True, **fields))
     context = {
-        "interviews": queries.interviews_of(person)[:50],
+        "interviews": interviews.interviews_of(person)[:50],
         "framings": findings.framing_effects(),
         "judges": findings.judges(),
-        "site": site_address(request),
+        "site": site_url(request),
     }
     return render(request, "interview/index.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def interview(request: HttpRequest, slug: str) -> HttpResponse:
-    found, htmx = queries.visible(visitor(request), slug), "HX-Request" in request.headers
+    found, htmx = interviews.get_visible_interview(visitor(request), slug), "HX-Request" in request.headers
     if request.method == "POST":
         if not found.by_hand:
             raise Refusal("A machine answers through the API.")
@@ -82,10 +82,10 @@ def interview(request: HttpRequest, slug: str) -> HttpResponse:
         text = "" if fields["skip"] else _with_opening(fields["opening"], fields["text"])
         if not (text or fields["skip"]):
             raise Refusal("Write an answer, or skip this one.")
-        taking.answer(interview=found, position=fields["position"], text=text)
+        taking.answer_prompt(interview=found, position=fields["position"], text=text)
         if not htmx:
             return redirect(found)
-    if found.by_hand and (step := taking.resume(found)):
+    if found.by_hand and (step := taking.resume_interview(found)):
         context = {
             "interview": found,
             "step": step,
@@ -98,9 +98,12 @@ def interview(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def change(request: HttpRequest, slug: str) -> HttpResponse:
-    found, action = queries.owned(visitor(request), slug), ChangeForm.parse(request.POST)["action"]
+    found, action = (
+        interviews.get_own_interview(visitor(request), slug),
+        ChangeForm.parse(request.POST)["action"],
+    )
     if action == "delete":
-        taking.delete(interview=found)
+        taking.delete_interview(interview=found)
         messages.success(request, "The interview has been deleted.")
         return redirect("interviews")
     taking.set_offered(interview=found, offered=action == "offer")
@@ -112,9 +115,9 @@ def judge(request: HttpRequest) -> HttpResponse:
     person = visitor(request)
     if request.method != "POST":
         scales = [(name, title, SCALE_HINTS[name]) for name, title in SCALES.items()]
-        context = {"case": queries.next_case(person), "scales": scales, "scores": range(1, 6)}
+        context = {"case": interviews.next_case(person), "scales": scales, "scores": range(1, 6)}
         return render(request, "interview/judge.html", context)
-    limits.spend(request, limits.VOTES, person)
+    rate_limits.spend(request, rate_limits.VOTES, person)
     ticket = request.POST.get("ticket", "")
     if "pass" in request.POST:
         judging.pass_by(person=person, ticket=ticket, flagged=request.POST["pass"] == "flag")
@@ -157,7 +160,7 @@ def _report(request: HttpRequest, found: Interview) -> HttpResponse:
     steps, verdict = list(found.steps.exclude(answered_at=None)), findings.verdict(found)
     context = {
         "interview": found,
-        "own": queries.owns(visitor(request), found),
+        "own": interviews.owns(visitor(request), found),
         "steps": steps,
         "returns": [(step, steps[step.returns_to - 1]) for step in steps if step.returns_to],
         "profile": profiles.profile(steps),

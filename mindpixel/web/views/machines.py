@@ -11,12 +11,12 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
-from mindpixel.mist import approvals, queries
-from mindpixel.mist import leaderboard as board
 from mindpixel.mist.actions import machines
 from mindpixel.mist.models import MAX_NOTE_LENGTH, Machine
-from mindpixel.people import limits
-from mindpixel.people.requests import site_address
+from mindpixel.mist.queries import approvals, people_scores
+from mindpixel.mist.queries import leaderboard as board
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.web.forms import Form
 from mindpixel.web.visitors import visitor
 
@@ -32,9 +32,9 @@ class MachineForm(Form):
 def leaderboard(request: HttpRequest) -> HttpResponse:
     context = {
         # A version that has only drawn has nothing to show, and anyone can make hundreds of those.
-        **{pool: [row for row in board.standings(pool) if row.items][:MAX_SHOWN] for pool in Pool.values},
+        **{pool: [row for row in board.list_rows(pool) if row.items][:MAX_SHOWN] for pool in Pool.values},
         "missing": board.missing_questions(),
-        "people": queries.people(),
+        "people": people_scores.get_people_scores(),
     }
     return render(request, "machines/leaderboard.html", context)
 
@@ -44,9 +44,9 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 def register(request: HttpRequest) -> HttpResponse:
     owner, form = visitor(request), MachineForm(request.POST or None)
     if form.is_valid():
-        limits.spend(request, limits.ACCOUNT_CHANGES, owner)
+        rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, owner)
         try:
-            return _show_key(request, *machines.register(owner=owner, **form.cleaned_data))
+            return _show_key(request, *machines.register_machine(owner=owner, **form.cleaned_data))
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
     context = {
@@ -63,13 +63,13 @@ def register(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def new_key(request: HttpRequest, machine_id: int) -> HttpResponse:
-    return _show_key(request, *machines.new_key(owner=visitor(request), machine_id=machine_id))
+    return _show_key(request, *machines.issue_key(owner=visitor(request), machine_id=machine_id))
 
 
 @require_POST
 @login_required
 def revoke(request: HttpRequest, machine_id: int) -> HttpResponse:
-    machine = machines.revoke(owner=visitor(request), machine_id=machine_id)
+    machine = machines.revoke_key(owner=visitor(request), machine_id=machine_id)
     messages.success(
         request,
         f"The key of {machine} no longer works. Its open batteries need a new key.",
@@ -79,5 +79,5 @@ def revoke(request: HttpRequest, machine_id: int) -> HttpResponse:
 
 def _show_key(request: HttpRequest, machine: Machine, key: str) -> HttpResponse:
     pool = Pool.PRACTICE if board.missing_questions() else Pool.SEALED
-    context = {"machine": machine, "key": key, "pool": pool, "site": site_address(request)}
+    context = {"machine": machine, "key": key, "pool": pool, "site": site_url(request)}
     return render(request, "machines/key.html", context)

@@ -9,10 +9,10 @@ from django_htmx.http import HttpResponseClientRedirect
 from mindpixel.core.errors import NotFound
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
-from mindpixel.mist import pools, queries
 from mindpixel.mist.actions import drawing, grading
-from mindpixel.people import limits
-from mindpixel.people.requests import site_address
+from mindpixel.mist.queries import batteries, pools
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice
 from mindpixel.web.visitors import visitor
@@ -35,20 +35,20 @@ def start(request: HttpRequest) -> HttpResponse:
     person = visitor(request)
     if request.method == "POST":
         fields = StartForm.parse(request.POST)
-        limits.spend_draw(request, person, fields["size"])
+        rate_limits.spend_draw(request, person, fields["size"])
         return redirect("take", drawing.draw_battery(person=person, by_hand=True, **fields).pk)
-    largest = 2 * min(pools.side_sizes(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
+    largest = 2 * min(pools.count_by_answer(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
     context = {
         "sizes": {size: minutes for size, minutes in MINUTES_FOR.items() if size <= largest},
-        "unfinished": queries.unfinished(person),
-        "site": site_address(request),
+        "unfinished": batteries.get_unfinished_battery(person),
+        "site": site_url(request),
     }
     return render(request, "mist/start.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def take(request: HttpRequest, battery_id: str) -> HttpResponse:
-    battery, htmx = queries.battery(battery_id), "HX-Request" in request.headers
+    battery, htmx = batteries.get_battery(battery_id), "HX-Request" in request.headers
     if not battery.by_hand or battery.person != visitor(request):
         raise NotFound("Someone else started this test. You can start your own.")
     if request.method == "POST":
@@ -60,7 +60,7 @@ def take(request: HttpRequest, battery_id: str) -> HttpResponse:
             battery = grading.answer_item(battery_id=battery.pk, **fields)
         if not htmx:
             return redirect("take", battery.pk)
-    if result := queries.result_of(battery):
+    if result := batteries.result_of(battery):
         return HttpResponseClientRedirect(result.get_absolute_url()) if htmx else redirect(result)
     done = len(battery.draft)
     context = {

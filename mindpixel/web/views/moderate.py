@@ -14,9 +14,10 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions import moderating
-from mindpixel.corpus.actions.dealing import mark_seen
+from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import moderation, questions
+from mindpixel.people.rules import permissions
 from mindpixel.web.forms import Form, choice, row_id
 from mindpixel.web.visitors import visitor
 
@@ -42,7 +43,7 @@ def for_moderators(view: View) -> View:
     @login_required
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        moderating.require_moderator(visitor(request))
+        permissions.require_moderator(visitor(request))
         return view(request, **arguments)
 
     return checked
@@ -59,7 +60,7 @@ def queue(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_moderators
 def review(request: HttpRequest, question_id: int) -> HttpResponse:
-    question, refused = questions.find(Question.objects.all(), question_id), ""
+    question, refused = questions.get_question(Question.objects.all(), question_id), ""
     mark_seen(person=visitor(request), question_ids=[question_id])
     if request.method == "POST":
         try:
@@ -74,8 +75,8 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
         "refused": refused,
         "wording": request.POST.get("text", question.text),
         "flags": moderation.open_flags().filter(question=question).select_related("person"),
-        "history": moderation.log().filter(question=question),
-        "held_for": moderation.why_held(question),
+        "history": moderation.list_decisions().filter(question=question),
+        "held_for": moderation.hold_reason(question),
         "votes": moderation.votes_on(question),
         "following": moderation.next_in_queue(after=question_id),
     }
@@ -86,21 +87,21 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
 @for_moderators
 def ban(request: HttpRequest) -> HttpResponse:
     fields = BanForm.parse(request.POST)
-    moderating.ban(moderator=visitor(request), person_id=fields["person_id"])
+    moderating.ban_person(moderator=visitor(request), person_id=fields["person_id"])
     return redirect("review", fields["question_id"]) if fields["question_id"] else redirect("moderation-log")
 
 
 @require_safe
 @for_moderators
 def log(request: HttpRequest) -> HttpResponse:
-    page = Paginator(moderation.log(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = Paginator(moderation.list_decisions(), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "moderate/log.html", {"decisions": page})
 
 
 @require_POST
 @for_moderators
 def reverse_decision(request: HttpRequest) -> HttpResponse:
-    decision = moderating.reverse(moderator=visitor(request), **ReverseForm.parse(request.POST))
+    decision = moderating.reverse_decision(moderator=visitor(request), **ReverseForm.parse(request.POST))
     messages.info(request, "Reversed.")
     return redirect("review", decision.question_id) if decision.question_id else redirect("moderation-log")
 
@@ -108,13 +109,13 @@ def reverse_decision(request: HttpRequest) -> HttpResponse:
 def _decide(request: HttpRequest, question_id: int, action: str, text: str) -> None:
     moderator = visitor(request)
     if action == "reword":
-        moderating.reword(moderator=moderator, question_id=question_id, text=text)
+        moderating.reword_question(moderator=moderator, question_id=question_id, text=text)
     elif action in ("yes", "no"):
         moderating.mark_anchor(moderator=moderator, question_id=question_id, answer=action == "yes")
     else:
-        decide = moderating.approve if action == "approve" else moderating.remove
+        decide = moderating.approve_question if action == "approve" else moderating.remove_question
         decide(moderator=moderator, question_id=question_id)
 
 
 def _last_decision(request: HttpRequest) -> dict[str, Any]:
-    return {"last": moderation.log().filter(moderator=visitor(request), reversed_at=None).first()}
+    return {"last": moderation.list_decisions().filter(moderator=visitor(request), reversed_at=None).first()}

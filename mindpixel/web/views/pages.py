@@ -6,10 +6,11 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from mindpixel.core import agreement
-from mindpixel.corpus import standing
 from mindpixel.corpus.queries import statistics, voters
-from mindpixel.mist import queries as mist
-from mindpixel.people.requests import site_address
+from mindpixel.corpus.rules import status
+from mindpixel.mist.queries import batteries, people_scores
+from mindpixel.mist.queries import results as mist
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
 from mindpixel.web.views.vote import ballot_context
 from mindpixel.web.visitors import visitor
@@ -19,12 +20,14 @@ PAGE_SIZE = 30
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return render(request, "pages/home.html", {**ballot_context(request), "stats": statistics.current()})
+    return render(
+        request, "pages/home.html", {**ballot_context(request), "stats": statistics.get_statistics()}
+    )
 
 
 @require_safe
 def counts(request: HttpRequest) -> HttpResponse:
-    stats = statistics.current()
+    stats = statistics.get_statistics()
     if request.GET.get("since") == stats["updated_at"]:
         return HttpResponse(status=204)
     return render(request, "components/corpus.html", {"stats": stats})
@@ -32,17 +35,17 @@ def counts(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def about(request: HttpRequest) -> HttpResponse:
-    return render(request, "pages/about.html", {"site": site_address(request)})
+    return render(request, "pages/about.html", {"site": site_url(request)})
 
 
 @require_safe
 def statistics_page(request: HttpRequest) -> HttpResponse:
-    stats = statistics.current()
+    stats = statistics.get_statistics()
     shown_answers.remember(request, [question["id"] for question in stats["most_contested"]])
     context = {
         "stats": stats,
-        "votes_for_agreement": standing.votes_for_agreement(),
-        "people": mist.people(),
+        "votes_for_agreement": status.votes_for_agreement(),
+        "people": people_scores.get_people_scores(),
         "coefficients": {label: stats["agreement"][name] for name, label in agreement.TITLES.items()},
         "tallest_band": max(band["questions"] for band in stats["spread"]),
     }
@@ -56,8 +59,8 @@ def mine(request: HttpRequest) -> HttpResponse:
         "person": person,
         "questions": Paginator(voters.questions_of(person), PAGE_SIZE).get_page(request.GET.get("questions")),
         "results": Paginator(mist.results_of(person), PAGE_SIZE).get_page(request.GET.get("results")),
-        "unfinished": mist.unfinished(person),
-        "fared": voters.how_questions_fared(person),
-        "record": voters.record(person),
+        "unfinished": batteries.get_unfinished_battery(person),
+        "fared": voters.summarize_questions(person),
+        "record": voters.summarize_votes(person),
     }
     return render(request, "pages/mine.html", context)

@@ -26,7 +26,7 @@ class SearchForm(Form):
 @require_safe
 def browse(request: HttpRequest) -> HttpResponse:
     asked = SearchForm.parse(request.GET)
-    found, before = search.search(
+    found, before = search.search_questions(
         words=asked["q"],
         status=asked["status"],
         topic=asked["topic"],
@@ -35,13 +35,15 @@ def browse(request: HttpRequest) -> HttpResponse:
     )
     shown_answers.remember_questions(request, found)
     context = {"asked": asked, "questions": found, "before": before, "statuses": STATUSES}
-    return render(request, "questions/browse.html", {**context, "topics": statistics.current()["topics"]})
+    return render(
+        request, "questions/browse.html", {**context, "topics": statistics.get_statistics()["topics"]}
+    )
 
 
 @require_safe
 def question(request: HttpRequest, question_id: int) -> HttpResponse:
     person = visitor(request)
-    found = questions.find(questions.visible_to(person), question_id)
+    found = questions.get_question(questions.questions_visible_to(person), question_id)
     context = {
         "question": found,
         "own": bool(person.pk) and found.author_id == person.pk,
@@ -50,6 +52,6 @@ def question(request: HttpRequest, question_id: int) -> HttpResponse:
     if "HX-Request" in request.headers:
         shown_answers.remember_questions(request, [found])
         return render(request, "questions/standing.html", context)
-    alike = [other for other in search.similar(found.text, limit=4) if other != found]
+    alike = [other for other in search.similar_questions(found.text, limit=4) if other != found]
     shown_answers.remember_questions(request, [found, *alike])
     return render(request, "questions/question.html", {**context, "similar": alike})

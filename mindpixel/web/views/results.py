@@ -8,14 +8,14 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from mindpixel.core.errors import Forbidden, Refusal
-from mindpixel.corpus.actions.dealing import mark_seen
-from mindpixel.mist import queries
+from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
-from mindpixel.mist.citing import bibtex
 from mindpixel.mist.models import Result
-from mindpixel.people import limits
+from mindpixel.mist.queries import batteries, people_scores, results
+from mindpixel.mist.rules.citing import bibtex
+from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
-from mindpixel.people.requests import site_address
+from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
 from mindpixel.web.visitors import visitor
 
@@ -31,19 +31,19 @@ class Row(NamedTuple):
 
 @require_safe
 def result(request: HttpRequest, result_id: str) -> HttpResponse:
-    found, person = queries.result(result_id), visitor(request)
+    found, person = results.get_result(result_id), visitor(request)
     context: dict[str, Any] = {
         "result": found,
         "battery": found.battery,
         "own": _owns(person, found),
         "row": _row(found, person),
-        "people": queries.people(),
-        "link": site_address(request) + found.get_absolute_url(),
-        "retrials": queries.retrials_of(found)[:5],
+        "people": people_scores.get_people_scores(),
+        "link": site_url(request) + found.get_absolute_url(),
+        "retrials": results.retrials_of(found)[:5],
     }
     context["bibtex"] = bibtex(found, link=context["link"])
     if not found.battery.sealed:
-        context |= {"topics": queries.by_topic(found), "sides": queries.by_answer(found)}
+        context |= {"topics": results.scores_by_topic(found), "sides": results.scores_by_answer(found)}
         missed = [item for item in found.graded if not item.correct]
         context["missed"] = Paginator(missed, PAGE_SIZE).get_page(request.GET.get("missed"))
         try:
@@ -62,25 +62,25 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
 @require_POST
 def seen(request: HttpRequest, result_id: str) -> HttpResponse:
     """Record that the visitor has read this result's whole key, so that none of it is dealt to them."""
-    battery = queries.result(result_id).battery
-    limits.spend_draw(request, visitor(request), battery.size)
+    battery = results.get_result(result_id).battery
+    rate_limits.spend_draw(request, visitor(request), battery.size)
     if not battery.sealed:
-        mark_seen(person=visitor(request), question_ids=queries.question_ids(battery))
+        mark_seen(person=visitor(request), question_ids=batteries.question_ids(battery))
     return HttpResponse(status=204)
 
 
 @require_POST
 def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
-    found = queries.result(result_id)
+    found = results.get_result(result_id)
     if not _owns(visitor(request), found):
         raise Forbidden("A retrial is for the person who took the test. You can take this same test instead.")
-    limits.spend_draw(request, visitor(request), found.size)
+    rate_limits.spend_draw(request, visitor(request), found.size)
     return redirect("take", drawing.draw_retrial(battery=found.battery).pk)
 
 
 @require_POST
 def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
-    limits.spend_draw(request, visitor(request), queries.result(result_id).size)
+    rate_limits.spend_draw(request, visitor(request), results.get_result(result_id).size)
     return redirect("take", drawing.draw_battery(person=visitor(request), by_hand=True, same_as=result_id).pk)
 
 
@@ -97,10 +97,10 @@ def _comparison(result: Result, versus: str, person: Person) -> dict[str, Any]:
     other_id = versus.partition("?")[0].strip("/ ").rpartition("/")[2]
     if not (other_id := other_id or result.battery.same_as_id or result.battery.retrial_of_id or ""):
         return {}
-    other = queries.result(other_id)
+    other = results.get_result(other_id)
     row = _row(other, person)
     if row.label == _row(result, person).label:
         row = row._replace(
             label=f"{row.label}, {'earlier' if other.created_at < result.created_at else 'later'}"
         )
-    return {"other": other, "other_row": row, "comparison": queries.compare(result, other)}
+    return {"other": other, "other_row": row, "comparison": results.compare_results(result, other)}

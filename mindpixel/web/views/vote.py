@@ -18,9 +18,10 @@ from mindpixel.core.text import clean_language
 from mindpixel.corpus.actions import dealing, flagging, voting
 from mindpixel.corpus.models import Flag
 from mindpixel.corpus.queries import statistics, voters
-from mindpixel.people import limits
-from mindpixel.people.guests import clean_code, keep
-from mindpixel.people.requests import client_address
+from mindpixel.people.actions import rate_limits
+from mindpixel.people.actions.guests import get_or_create_guest
+from mindpixel.people.rules.addresses import client_address
+from mindpixel.people.rules.tokens import clean_code
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice, row_id
 from mindpixel.web.visitors import visit, visitor
@@ -46,9 +47,11 @@ class UndoForm(Form):
 def vote(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         latest = voters.latest_votes(visitor(request), 1) if "voted" in request.GET else []
-        context = ballot_context(request, voting.reply_to(latest[0]) if latest else None)
-        return render(request, "vote/page.html", {**context, "languages": statistics.current()["languages"]})
-    limits.spend(request, limits.VOTES, visitor(request))
+        context = ballot_context(request, voting.get_vote_reply(latest[0]) if latest else None)
+        return render(
+            request, "vote/page.html", {**context, "languages": statistics.get_statistics()["languages"]}
+        )
+    rate_limits.spend(request, rate_limits.VOTES, visitor(request))
     fields = VoteForm.parse(request.POST)
     person = shown_answers.save_waiting(request)
     try:
@@ -63,7 +66,7 @@ def vote(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def undo(request: HttpRequest) -> HttpResponse:
-    limits.spend(request, limits.VOTES, visitor(request))
+    rate_limits.spend(request, rate_limits.VOTES, visitor(request))
     voting.undo_vote(person=visitor(request), **UndoForm.parse(request.POST))
     return _ballot(
         request, note="Vote withdrawn. You have seen its tally, so that question will not come back."
@@ -72,9 +75,11 @@ def undo(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def flag(request: HttpRequest) -> HttpResponse:
-    limits.spend(request, limits.VOTES, visitor(request))
-    flagging.flag(person=visitor(request), address=client_address(request), **FlagForm.parse(request.POST))
-    visit(request).known = keep(visitor(request))
+    rate_limits.spend(request, rate_limits.VOTES, visitor(request))
+    flagging.flag_question(
+        person=visitor(request), address=client_address(request), **FlagForm.parse(request.POST)
+    )
+    visit(request).known = get_or_create_guest(visitor(request))
     return _ballot(request, note="Thank you. A moderator will look at it, and you will not see it again.")
 
 
@@ -95,12 +100,12 @@ def first_person(request: HttpRequest) -> HttpResponse:
     return redirect("mine")
 
 
-def ballot_context(request: HttpRequest, reply: voting.Reply | None = None) -> dict[str, Any]:
+def ballot_context(request: HttpRequest, reply: voting.VoteReply | None = None) -> dict[str, Any]:
     person, language = visitor(request), _language(request)
-    deal = dealing.deal(person=person, language=language)
+    deal = dealing.deal_question(person=person, language=language)
     if deal and deal.question.pk in shown_answers.waiting_in_cookie(request):
         person = shown_answers.save_waiting(request)
-        deal = dealing.deal(person=person, language=language)
+        deal = dealing.deal_question(person=person, language=language)
     cast = deal.votes_cast if deal else 0
     context: dict[str, Any] = {
         "deal": deal,
@@ -117,7 +122,7 @@ def ballot_context(request: HttpRequest, reply: voting.Reply | None = None) -> d
     return {**context, "place": cast % ROUND + 1, "round_size": ROUND}
 
 
-def _ballot(request: HttpRequest, reply: voting.Reply | None = None, note: str = "") -> HttpResponse:
+def _ballot(request: HttpRequest, reply: voting.VoteReply | None = None, note: str = "") -> HttpResponse:
     if "HX-Request" in request.headers:
         return render(request, "vote/ballot.html", {**ballot_context(request, reply), "note": note})
     if note:

@@ -9,11 +9,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import Forbidden
-from mindpixel.core.files.writing import FORMATS
-from mindpixel.rooms import queries
+from mindpixel.files.writing import FORMATS
 from mindpixel.rooms.actions import hosting, rounds, seating
 from mindpixel.rooms.models import Activity
-from mindpixel.rooms.reports import artificial, downloads, game, questionnaires
+from mindpixel.rooms.queries import rooms
+from mindpixel.rooms.queries.reports import artificial, downloads, game, questionnaires
 from mindpixel.web import invitations
 from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form, choice, row_id
@@ -51,8 +51,8 @@ def live(request: HttpRequest, code: str) -> HttpResponse:
         else:
             fields["action"](host=host, code=code)
         return redirect("room-report" if fields["action"] is hosting.reveal else "room-host", code)
-    room = queries.hosted(host, code)
-    progress = queries.progress(room)
+    room = rooms.get_hosted_room(host, code)
+    progress = rooms.progress(room)
     # The buttons are replaced only when they change, or a click could land between two of them.
     controls = [
         room.phase,
@@ -71,12 +71,12 @@ def live(request: HttpRequest, code: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def seats(request: HttpRequest, code: str) -> HttpResponse:
     host = visitor(request)
-    room = queries.hosted(host, code)
+    room = rooms.get_hosted_room(host, code)
     if request.method == "POST":
         fields = SeatForm.parse(request.POST)
         fields["action"](host=host, code=code, seat_id=fields["seat_id"])
         return redirect(f"{request.path}#seat-{fields['seat_id']}")
-    return render(request, "rooms/seats.html", {"room": room, "seats": queries.roll(room)})
+    return render(request, "rooms/seats.html", {"room": room, "seats": rooms.roll(room)})
 
 
 @require_safe
@@ -84,8 +84,8 @@ def seats(request: HttpRequest, code: str) -> HttpResponse:
 def report(request: HttpRequest, code: str) -> HttpResponse:
     """The host's at any time. After the reveal, students see its figures and their own conversations."""
     person = visitor(request)
-    seat = queries.find_seat(person, code)
-    room = seat.room if seat else queries.hosted(person, code)
+    seat = rooms.find_seat(person, code)
+    room = seat.room if seat else rooms.get_hosted_room(person, code)
     hosts = room.host_id == person.pk
     if seat and not hosts and (seat.removed or not room.revealed):
         raise Forbidden("The host has not shown you the results.")
@@ -113,7 +113,7 @@ def report(request: HttpRequest, code: str) -> HttpResponse:
 @require_safe
 @metered
 def download(request: HttpRequest, code: str, file: str) -> FileResponse:
-    room = queries.hosted(visitor(request), code)
+    room = rooms.get_hosted_room(visitor(request), code)
     return file_response(
         partial(downloads.write, room, file), filename=f"room-{room.created_at:%Y-%m-%d}-{room.code}-{file}"
     )
@@ -125,4 +125,4 @@ def delete(request: HttpRequest, code: str) -> HttpResponse:
     if request.method == "POST":
         hosting.delete(host=host, code=code)
         return redirect("rooms")
-    return render(request, "rooms/delete.html", {"room": queries.hosted(host, code)})
+    return render(request, "rooms/delete.html", {"room": rooms.get_hosted_room(host, code)})

@@ -11,12 +11,13 @@ from django.views.decorators.http import require_http_methods, require_safe
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.errors import NotFound, Refusal
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language, clean_topic
-from mindpixel.people import limits
-from mindpixel.people.guests import clean_code
+from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
-from mindpixel.rooms import queries, uploads
+from mindpixel.people.rules.tokens import clean_code
 from mindpixel.rooms.actions import hosting, seating
 from mindpixel.rooms.models import MAX_ITEMS, SEAT_CODE_LENGTH, Activity, Format, Room
+from mindpixel.rooms.queries import rooms
+from mindpixel.rooms.rules import uploads
 from mindpixel.web.errors import throttled
 from mindpixel.web.forms import Form
 from mindpixel.web.metering import metered
@@ -118,7 +119,7 @@ FORMS: dict[str, type[TestForm | StudyForm | GameForm]] = {
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     person = visitor(request)
-    return render(request, "rooms/index.html", {"rooms": queries.rooms_of(person)[:100], "person": person})
+    return render(request, "rooms/index.html", {"rooms": rooms.rooms_of(person)[:100], "person": person})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -129,18 +130,18 @@ def make(request: HttpRequest, activity: str) -> HttpResponse:
     person, refused = visitor(request), None
     data: tuple[Any, ...] = (request.POST, request.FILES) if request.method == "POST" else ()
     form = FORMS[activity](*data)
-    if not queries.may_use_chat_model(person):
+    if not rooms.may_use_chat_model(person):
         form.fields.pop("chat_models", None)
     if form.is_valid():
         try:
-            limits.spend(request, limits.ROOMS, person)
+            rate_limits.spend(request, rate_limits.ROOMS, person)
             return redirect("room-host", form.make(request, person).code)
         except Refusal as refusal:
             form.add_error(None, (refused := refusal).detail)
     context = {
         "form": form,
         "activity": Activity(activity),
-        "model": queries.chat_model_name(),
+        "model": rooms.chat_model_name(),
     }
     return throttled(render(request, "rooms/make.html", context), refused)
 
@@ -151,10 +152,10 @@ def enter(request: HttpRequest) -> HttpResponse:
     person, code, refused = visitor(request), request.POST.get("code", ""), None
     if request.method == "POST":
         try:
-            limits.spend(request, limits.CODES, person)
+            rate_limits.spend(request, rate_limits.CODES, person)
             if len(clean_code(code)) == SEAT_CODE_LENGTH:
                 return redirect(seating.claim(person=person, code=code).room)
-            return redirect(queries.room(code))
+            return redirect(rooms.get_room(code))
         except Refusal as refusal:
             refused = refusal
     return throttled(render(request, "rooms/enter.html", {"code": code, "refused": refused}), refused)

@@ -9,11 +9,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRefresh, reswap
 
 from mindpixel.core.errors import NotFound, Refusal
-from mindpixel.people import limits
-from mindpixel.rooms import queries, stages
+from mindpixel.people.actions import rate_limits
 from mindpixel.rooms.actions import answering, chatting, seating
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Activity, Seat
-from mindpixel.rooms.reports import questionnaires
+from mindpixel.rooms.queries import rooms, stages
+from mindpixel.rooms.queries.reports import questionnaires
 from mindpixel.web.errors import throttled
 from mindpixel.web.forms import Form, choice
 from mindpixel.web.visitors import visitor
@@ -43,7 +43,7 @@ class VerdictForm(Form):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def room(request: HttpRequest, code: str) -> HttpResponse:
-    seat = queries.find_seat(visitor(request), code)
+    seat = rooms.find_seat(visitor(request), code)
     if seat is None:
         return HttpResponseClientRefresh() if "HX-Request" in request.headers else _join(request, code)
     if request.method == "POST":
@@ -55,23 +55,23 @@ def room(request: HttpRequest, code: str) -> HttpResponse:
 @require_POST
 def act(request: HttpRequest, code: str, action: str) -> HttpResponse:
     person = visitor(request)
-    seat = queries.seat(person, code)
+    seat = rooms.get_seat(person, code)
     if action not in ACTIONS:
         raise NotFound("There is nothing at this address.")
     ACTIONS[action](seat, request.POST)
     if "HX-Request" not in request.headers:
         return redirect(seat.room)
-    return _show(request, queries.seat(person, code), request.POST)
+    return _show(request, rooms.get_seat(person, code), request.POST)
 
 
 def _join(request: HttpRequest, code: str) -> HttpResponse:
     person, refused = visitor(request), None
-    limits.spend(request, limits.CODES, person)
-    found = queries.room(code)
+    rate_limits.spend(request, rate_limits.CODES, person)
+    found = rooms.get_room(code)
     fields = {name: request.POST.get(name, "") for name in ("name", "section")}
     if request.method == "POST":
         try:
-            seating.join(person=person, code=code, consents="consents" in request.POST, **fields)
+            seating.join_room(person=person, code=code, consents="consents" in request.POST, **fields)
             return redirect(found)
         except Refusal as refusal:
             refused = refusal
@@ -137,5 +137,5 @@ ACTIONS: dict[str, Callable[[Seat, QueryDict], None]] = {
     "decide": lambda seat, data: chatting.decide(seat=seat, **VerdictForm.parse(data)),
     "rank": _rank,
     "guess": _guess,
-    "withdraw": lambda seat, data: seating.withdraw(seat=seat),
+    "withdraw": lambda seat, data: seating.withdraw_seat(seat=seat),
 }

@@ -1,0 +1,22 @@
+"""Recording the questions that a person has met outside a vote."""
+
+from collections.abc import Iterable
+
+from mindpixel.corpus.models import SeenQuestion
+from mindpixel.people.actions.guests import get_or_create_guest
+from mindpixel.people.models import Person
+
+
+def mark_seen(*, person: Person, question_ids: Iterable[int], answer_shown: bool = True) -> None:
+    """Record that the person met these questions outside a vote, so that none of them is dealt to them."""
+    person = get_or_create_guest(person)
+    rows = [
+        SeenQuestion(person=person, question_id=pk, answer_shown=answer_shown)
+        for pk in sorted(set(question_ids))
+    ]
+    if answer_shown:
+        SeenQuestion.objects.bulk_create(
+            rows, update_conflicts=True, unique_fields=["person", "question"], update_fields=["answer_shown"]
+        )
+    else:
+        SeenQuestion.objects.bulk_create(rows, ignore_conflicts=True)

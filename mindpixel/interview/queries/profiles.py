@@ -1,0 +1,71 @@
+"""What can be counted in an interview's answers."""
+
+from collections.abc import Sequence
+from statistics import fmean, median
+from typing import TypedDict
+
+from django.conf import settings
+
+from mindpixel.core.errors import Refusal
+from mindpixel.interview.models import Phase, Step
+from mindpixel.judge import lsa, markers
+
+OVERALL = "overall"
+
+
+class Markers(TypedDict):
+    emotion: list[str]
+    senses: list[str]
+    creativity: list[str]
+    bias: list[str]
+    specificity: list[str]
+
+
+class PhaseProfile(TypedDict):
+    phase: str
+    answered: int
+    words: int
+    markers: Markers
+    sentence_variation: float | None
+    concreteness: float | None
+    median_seconds: float | None
+    lsa: float | None
+
+
+def space() -> tuple[lsa.Space | None, str]:
+    """The LSA space, or how to get one."""
+    try:
+        return lsa.load(settings.HOME), ""
+    except Refusal as refusal:
+        return None, refusal.detail
+
+
+def profile(steps: Sequence[Step]) -> list[PhaseProfile]:
+    """A row for each phase, and a last one for the whole."""
+    groups = {phase: [step for step in steps if step.phase == phase] for phase in Phase.values} | {
+        OVERALL: list(steps)
+    }
+    found, _ = space()
+    return [_row(phase, [step for step in group if step.answer], found) for phase, group in groups.items()]
+
+
+def _row(phase: str, steps: list[Step], space: lsa.Space | None) -> PhaseProfile:
+    counted = markers.profile("\n".join(step.answer for step in steps))
+    measured = (space.cosine(step.text, step.answer) for step in steps) if space else ()
+    cosines = [cosine for cosine in measured if cosine is not None]
+    return {
+        "phase": phase,
+        "answered": len(steps),
+        "words": counted.words,
+        "markers": {
+            "emotion": list(counted.emotion),
+            "senses": list(counted.senses),
+            "creativity": list(counted.creativity),
+            "bias": list(counted.bias),
+            "specificity": list(counted.specificity),
+        },
+        "sentence_variation": counted.sentence_variation,
+        "concreteness": counted.concreteness,
+        "median_seconds": median(step.seconds or 0 for step in steps) if steps else None,
+        "lsa": fmean(cosines) if cosines else None,
+    }

@@ -1,1 +1,0 @@
-"""Word statistics, PMI-IR and LSA; conversations, their profile, and the artificial judge. No Django."""

@@ -1,0 +1,144 @@
+"""Batteries and results as the API and the command line give them."""
+
+from collections import Counter
+from datetime import datetime
+from typing import Any, Literal, NotRequired, TypedDict, cast
+
+from mindpixel.mist.models import Battery, Machine, Result
+from mindpixel.mist.queries import batteries
+
+YesOrNo = Literal["yes", "no"]
+WORDS: dict[bool, YesOrNo] = {True: "yes", False: "no"}
+
+
+class ResultItem(TypedDict):
+    id: int
+    question_id: int | None
+    text: str
+    answer: YesOrNo | None
+    expected: YesOrNo
+    provisional: bool
+
+
+class MachineDocument(TypedDict):
+    name: str
+    version: str
+    owner: str | None
+
+
+class Grade(TypedDict):
+    """All null in a sealed retrial, which reports consistency only."""
+
+    correct: int | None
+    wrong: int | None
+    unanswered: int | None
+    unreadable: int | None
+    score: float | None
+    interval: list[float] | None
+    p_value: float | None
+    above_chance: bool | None
+    yes_rate: float | None
+
+
+class ResultDocument(Grade):
+    id: str
+    url: str
+    created_at: str
+    pool: str
+    size: int
+    language: str
+    topic: str | None
+    battery_hash: str
+    release: str | None
+    seed: int | None
+    reader_version: str
+    provisional_share: float
+    retrial_of: str | None
+    same_as: str | None
+    consistency: float | None
+    machine: MachineDocument | None
+    key_basis: dict[str, int]
+    run: dict[str, Any] | None
+    items: NotRequired[list[ResultItem]]
+
+
+class BatteryItem(TypedDict):
+    id: int
+    text: str
+
+
+class BatteryDocument(TypedDict):
+    id: str
+    pool: str
+    size: int
+    expires_at: str
+    items: list[BatteryItem]
+    result: NotRequired[ResultDocument]
+
+
+def battery_document(battery: Battery) -> BatteryDocument:
+    return {
+        "id": battery.pk,
+        "pool": battery.pool,
+        "size": battery.size,
+        "expires_at": timestamp(battery.expires_at),
+        "items": [{"id": position, "text": item.text} for position, item in enumerate(battery.mindpixels, 1)],
+    }
+
+
+def resumed_document(battery: Battery, *, site: str) -> BatteryDocument:
+    document = battery_document(battery)
+    if result := batteries.result_of(battery):
+        document["result"] = result_document(result, site=site)
+    return document
+
+
+def result_document(result: Result, *, site: str) -> ResultDocument:
+    battery = result.battery
+    grade = {name: getattr(result, name) if result.scored else None for name in Grade.__annotations__}
+    document: ResultDocument = {
+        "id": result.pk,
+        "url": site + result.get_absolute_url(),
+        "created_at": timestamp(result.created_at),
+        "pool": battery.pool,
+        "size": result.size,
+        **cast(Grade, grade),
+        "language": battery.language,
+        "topic": battery.topic or None,
+        "battery_hash": battery.checksum,
+        "release": battery.release or None,
+        "seed": battery.seed,
+        "reader_version": result.reader_version,
+        "provisional_share": result.provisional_share,
+        "retrial_of": battery.retrial_of_id,
+        "same_as": battery.same_as_id,
+        "consistency": result.consistency,
+        "machine": machine_document(battery.machine) if battery.machine else None,
+        "key_basis": dict(Counter(item.basis for item in battery.mindpixels)),
+        "run": result.run,
+    }
+    if not battery.sealed:
+        document["items"] = [
+            {
+                "id": item.position,
+                "question_id": item.mindpixel.question_id,
+                "text": item.mindpixel.text,
+                "answer": None if item.answer is None else WORDS[item.answer],
+                "expected": WORDS[item.mindpixel.answer],
+                "provisional": item.mindpixel.provisional,
+            }
+            for item in result.graded
+        ]
+    return document
+
+
+def machine_document(machine: Machine) -> MachineDocument:
+    return {
+        "name": machine.name,
+        "version": machine.version,
+        "owner": machine.owner.username if machine.owner else None,
+    }
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -1,0 +1,14 @@
+"""Permission checks that the actions of several apps share."""
+
+from mindpixel.core.errors import Forbidden
+from mindpixel.people.models import Person
+
+
+def require_moderator(person: Person) -> None:
+    if not (person.is_staff and person.is_active):
+        raise Forbidden("Only moderators may do this.")
+
+
+def require_not_banned(person: Person) -> None:
+    if person.banned:
+        raise Forbidden("A moderator has stopped your votes and contributions. You can still take tests.")
