@@ -4,19 +4,32 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # The database that the tests use: sqlite or postgresql.
 DATABASE ?= sqlite
 
-.PHONY: run test check lock
+PYTEST := TEST_DATABASE=$(DATABASE) $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+# These start real servers and browsers, and choose their own databases.
+SLOW_TESTS := tests/live tests/upgrade
+
+.PHONY: run test test-slow check format lock
 
 run: .venv/installed
 	@$(BIN)/mindpixel serve $(ARGS)
 
 test: .venv/installed-dev
-	TEST_DATABASE=$(DATABASE) $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(PYTEST) $(addprefix --ignore ,$(SLOW_TESTS)) $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(PYTEST) $(SLOW_TESTS) $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djangofmt --check templates
 	MINDPIXEL_HOME=.mypy_cache/home $(BIN)/mypy
 	$(BIN)/lint-imports
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+	$(BIN)/djangofmt templates
 
 # Pin what pyproject.toml resolves to. ARGS=--upgrade moves the pins forward.
 lock: .venv/installed-dev

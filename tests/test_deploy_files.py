@@ -48,7 +48,8 @@ def test_the_wrapper_runs_the_command_as_the_sites_user_or_asks_for_root(tmp_pat
     if os.geteuid() == 0:
         assert done.stdout == "nobody/A café owner/two words\n", done.stderr
     else:
-        assert done.returncode == 1 and "as root" in done.stderr
+        assert done.returncode == 1
+        assert "as root" in done.stderr
 
 
 def test_the_docker_build_gets_only_what_the_package_needs():

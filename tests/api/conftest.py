@@ -14,7 +14,8 @@ def api(client, db):
         call.last = response
         if response.status_code >= 400:
             assert response["Content-Type"] == "application/problem+json"
-            assert response.json()["status"] == status and response.json()["detail"]
+            assert response.json()["status"] == status
+            assert response.json()["detail"]
         return response.json()
 
     return call

@@ -41,13 +41,13 @@ def test_stats_with_too_little_data_show_no_number(api):
     make.settled()
     stats = api("stats")
     assert (stats["settled"], stats["votes"], stats["voters"]) == (1, 5, 5)
-    assert (
-        stats["agreement"]["fleiss_kappa"]["value"] is None and stats["agreement"]["fleiss_kappa"]["reason"]
-    )
+    assert stats["agreement"]["fleiss_kappa"]["value"] is None
+    assert stats["agreement"]["fleiss_kappa"]["reason"]
     assert stats["people"] == {"n": 0, "mean": None, "interval": None}
 
 
 def test_the_schema_is_valid_and_lists_each_route_once(api, tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema")
     paths = api("schema")["paths"]
-    assert "/api/v1/batteries/{id}/answers" in paths and not any(path.endswith("/") for path in paths)
+    assert "/api/v1/batteries/{id}/answers" in paths
+    assert not any(path.endswith("/") for path in paths)

@@ -12,11 +12,13 @@ def nodes(node):
 
 def test_every_nullable_enum_lists_null_once(api):
     enums = [node["enum"] for node in nodes(api("schema")) if "enum" in node and node.get("nullable")]
-    assert enums and {enum.count(None) for enum in enums} == {1}
+    assert enums
+    assert {enum.count(None) for enum in enums} == {1}
 
 
 @pytest.mark.parametrize("name", ["version", "lang", "format"])
 @pytest.mark.parametrize("value", ["%0A", "%00", "%22", "%E6%B0%B4"])
 def test_no_parameter_changes_the_document_or_its_headers(api, name, value):
     document, headers = api("schema"), api.last.headers
-    assert api(f"schema?{name}={value}") == document and api.last.headers == headers
+    assert api(f"schema?{name}={value}") == document
+    assert api.last.headers == headers

@@ -33,7 +33,8 @@ def test_consensus_prints_every_item_and_honours_known_answers(run):
     rows = list(csv.DictReader(output.out.splitlines()))
     assert [row["item"] for row in rows] == ["0", "1", "2", "'=cmd"]
     assert (rows[2]["answer"], float(rows[2]["probability"])) == ("no", 0)
-    assert "line 19" in output.err and "1 repeats" in output.err
+    assert "line 19" in output.err
+    assert "1 repeats" in output.err
     assert [line.split(",")[1] for line in run("consensus", "v").out.splitlines()[1:4]] == [
         "yes",
         "no",

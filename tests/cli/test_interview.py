@@ -30,7 +30,8 @@ def test_a_program_keeps_its_memory_and_one_that_buffers_still_finishes(site):
     done = site.run(*options, program(COUNTS.format("sys.stdin")), "--patience", 60)
     assert answers(done) == [f"I loved number {n}." for n in range(1, 6)]
     done = site.run(*options, program(COUNTS.format("sys.stdin.readlines()")), "--patience", 0.2)
-    assert answers(done) == ["I loved number 1."] * 5 and "afresh" in done.stderr
+    assert answers(done) == ["I loved number 1."] * 5
+    assert "afresh" in done.stderr
     assert answers(site.run(*options, program("input(); print('Once.')"))) == ["Once."] * 5
     assert "ended without answering" in site.run(*options, "true", check=False).stderr
 
@@ -51,7 +52,8 @@ def test_a_model_sees_the_whole_interview_and_resumes_after_a_cut_off_reply(site
             chat.url,
         )
         stopped = site.run(*options, check=False)
-        assert stopped.returncode and "--max-tokens" in stopped.stderr
+        assert stopped.returncode
+        assert "--max-tokens" in stopped.stderr
         done = site.run(*options, "--json", "--resume", re.search(r"--resume (\w+)", stopped.stderr)[1])
     assert answers(done) == [f"Yes, {n}." for n in (1, 2, 4, 5, 6)]
     messages = chat.requests[-1].body["messages"]
@@ -61,6 +63,7 @@ def test_a_model_sees_the_whole_interview_and_resumes_after_a_cut_off_reply(site
 
 def test_baselines_print_a_profile_and_a_link(site):
     printed = site.run("interview", "--baseline", "eliza", "--repeat", 2).stdout
-    assert len(set(re.findall(r"Report: \S+/interview/\w+/", printed))) == 2 and "metacognition" in printed
+    assert len(set(re.findall(r"Report: \S+/interview/\w+/", printed))) == 2
+    assert "metacognition" in printed
     assert answers(site.run("interview", "--baseline", "no", "--json")) == ["No."] * 25
     assert site.query("SELECT count(*) FROM corpus_question") == [(0,)]

@@ -12,8 +12,8 @@ MIGRATIONS = "SELECT app, name FROM django_migrations ORDER BY 1, 2"
 # The mark that every version of `mindpixel serve` leaves in the data folder while it runs.
 OLDER_SERVER = """
 import signal
-from mindpixel.upkeep import locks
-with locks.serving("http://127.0.0.1:8000"):
+from mindpixel.db import locks
+with locks.mark_as_served("http://127.0.0.1:8000"):
     print("Serving.", flush=True)
     signal.pause()
 """

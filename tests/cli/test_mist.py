@@ -13,10 +13,13 @@ CITED = "--release", "starter-1", "--seed", 1, "--size", 20
 
 def test_an_empty_install_runs_a_battery_and_its_retrial(tmp_path):
     lines = Site(tmp_path).run("mist", "--baseline", "yes", "--retrial", *CITED).stdout
-    assert "50.0% (10 of 20), 95% interval 29.9% to 70.1%" in lines and "not above chance" in lines
-    assert "10 wrong, 0 unanswered, 0 unreadable" in lines and "yes 50.0%, no 50.0%, random " in lines
+    assert "50.0% (10 of 20), 95% interval 29.9% to 70.1%" in lines
+    assert "not above chance" in lines
+    assert "10 wrong, 0 unanswered, 0 unreadable" in lines
+    assert "yes 50.0%, no 50.0%, random " in lines
     assert "Consistency  100.0%" in lines
-    assert "http://127.0.0.1:8000/results/" in lines and "mindpixel serve" in lines
+    assert "http://127.0.0.1:8000/results/" in lines
+    assert "mindpixel serve" in lines
 
 
 def test_a_site_and_the_local_corpus_agree_and_a_site_needs_no_database_here(tmp_path):
@@ -27,8 +30,12 @@ def test_a_site_and_the_local_corpus_agree_and_a_site_needs_no_database_here(tmp
         local = json.loads(site.run(*arguments).stdout)
         assert site.api(f"results/{remote['id']}") == remote
         refused = site.run("mist", "--baseline", "no", "--size", 3, "--site", site.url, check=False)
-    assert remote["items"] == local["items"] and remote["run"] == local["run"] and remote["score"] == 0.5
-    assert refused.returncode == 1 and "even number" in refused.stderr and not refused.stdout
+    assert remote["items"] == local["items"]
+    assert remote["run"] == local["run"]
+    assert remote["score"] == 0.5
+    assert refused.returncode == 1
+    assert "even number" in refused.stderr
+    assert not refused.stdout
     assert [path.name for path in client.iterdir()] == ["runs"]
 
 
@@ -37,7 +44,8 @@ def test_a_sealed_result_claims_only_the_baselines_that_hold_by_construction(tmp
     result |= {"interval": [0.79, 0.96], "p_value": 1e-9, "above_chance": True, "yes_rate": 0.5}
     result |= {"pool": "sealed", "provisional_share": 0, "retrial_of": None, "url": "", "run": {"model": "m"}}
     lines = summary(result, home=tmp_path)
-    assert "always yes and always no score 50%" in lines and "random" not in lines
+    assert "always yes and always no score 50%" in lines
+    assert "random" not in lines
 
 
 @pytest.mark.parametrize(

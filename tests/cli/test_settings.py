@@ -48,7 +48,8 @@ def test_every_entry_point_stops_and_names_all_bad_settings(tmp_path, arguments)
     done = python(site, *(str(free_port()) if word == "PORT" else word for word in arguments))
     assert done.returncode == 1
     assert [name for name in BAD_SETTINGS if name not in done.stderr] == []
-    assert "unset it to use 5" in done.stderr and "hunter2" not in done.stderr
+    assert "unset it to use 5" in done.stderr
+    assert "hunter2" not in done.stderr
     # A WSGI server needs an exception, or it would start the process again and again.
     assert ("Traceback" in done.stderr) == (arguments[0] == "-c")
     assert done.stderr.count("HINT") == (len(BAD_SETTINGS) if "check" in arguments else 0)
@@ -58,7 +59,8 @@ def test_every_entry_point_stops_and_names_all_bad_settings(tmp_path, arguments)
 def test_check_reports_a_data_folder_that_cannot_be_made(tmp_path):
     (tmp_path / "home").write_text("A file is in the way.")
     report = python(Site(tmp_path), MANAGE, "check").stderr
-    assert "HINT: Set MINDPIXEL_HOME" in report and "1 issue " in report
+    assert "HINT: Set MINDPIXEL_HOME" in report
+    assert "1 issue " in report
 
 
 def test_check_and_serve_give_the_same_warnings(tmp_path):
@@ -70,12 +72,14 @@ def test_check_and_serve_give_the_same_warnings(tmp_path):
         report = python(site, MANAGE, "check")
         assert report.returncode == 0
         for text in ("share the proxy's address", "MINDPIXEL_PROXIES=1", "no anchors", "under Moderate"):
-            assert text in report.stderr and text in server.log.read_text()
+            assert text in report.stderr
+            assert text in server.log.read_text()
 
 
 def test_check_warns_of_a_database_that_refuses_the_site(tmp_path, postgres):
     report = python(Site(tmp_path, DATABASE_URL=postgres.url("missing")), MANAGE, "check")
-    assert report.returncode == 0 and '"missing" does not exist' in report.stderr
+    assert report.returncode == 0
+    assert '"missing" does not exist' in report.stderr
 
 
 @pytest.mark.django_db
@@ -98,5 +102,6 @@ def test_redis_certificates_are_verified_unless_the_url_opts_out(monkeypatch, qu
     monkeypatch.setenv("REDIS_URL", f"rediss://:p%40ss@localhost/0{query}")
     reader = SettingsReader()
     url = urlsplit(reader.redis_url("REDIS_URL"))
-    assert url.netloc == ":p%40ss@localhost" and dict(parse_qsl(url.query))["ssl_cert_reqs"] == mode
+    assert url.netloc == ":p%40ss@localhost"
+    assert dict(parse_qsl(url.query))["ssl_cert_reqs"] == mode
     assert [error in bad.problem for bad in reader.errors] == ([True] if error else [])

@@ -23,7 +23,8 @@ def test_import_reports_counts_names_rejected_lines_and_adds_nothing_twice(site)
     counts = {"added": 1, "duplicates": 1, "rejected": 1}
     assert json.loads(site.run("import", "questions", "q.json.gz", "--json", "--dry-run").stdout) == counts
     done = site.run("import", "questions", "q.json.gz", "--json", "--source", "mine", "--licence", "MIT")
-    assert json.loads(done.stdout) == counts and "line 3: " in done.stderr
+    assert json.loads(done.stdout) == counts
+    assert "line 3: " in done.stderr
     assert site.run("import", "questions", "q.json.gz").stdout == "0 added, 2 duplicates, 1 rejected.\n"
     assert site.query("SELECT text, source_id FROM corpus_question") == [("Is ice cold?", "mine")]
 
@@ -37,7 +38,8 @@ def test_a_broken_file_leaves_nothing_half_done(site):
 
 def test_an_account_has_no_default_password(site):
     first, second = (site.run("account", "Ada").stdout for _ in range(2))
-    assert first.startswith("Password: ") and first.splitlines()[0] != second.splitlines()[0]
+    assert first.startswith("Password: ")
+    assert first.splitlines()[0] != second.splitlines()[0]
     assert "too short" in site.run("account", "ada", stdin="abc\n", check=False).stderr
     assert site.query("SELECT username, is_staff FROM people_person") == [("ada", 0)]
     assert (site.folder / "home" / "secret").stat().st_mode & 0o077 == 0
@@ -55,7 +57,8 @@ def test_pmi_gives_advice_until_a_lexicon_is_built(site):
     (site.folder / "corpus.txt").write_text("\n".join(item.text for item in load_mindpixels()) * 5)
     site.run("lexicon", "build", "corpus.txt")
     result = json.loads(site.run("mist", "--baseline", "pmi", "--json").stdout)
-    assert result["unanswered"] < 50 and result["run"]["settings"]["lexicon"]["checksum"]
+    assert result["unanswered"] < 50
+    assert result["run"]["settings"]["lexicon"]["checksum"]
 
 
 def test_an_import_can_be_published_later_and_given_the_starter_questions(tmp_path):

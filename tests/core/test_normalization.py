@@ -29,7 +29,8 @@ def test_no_kind_of_mark_reaches_pythons_slow_sort(monkeypatch):
     slow_calls = watch_normalization(monkeypatch)
     for mark in marks:
         normalize("NFKC", "a" + f"\u0345{mark}\u0334" * 40)
-    assert len(marks) > 900 and not slow_calls
+    assert len(marks) > 900
+    assert not slow_calls
 
 
 def test_a_long_reply_is_read_to_its_end():

@@ -32,7 +32,8 @@ def test_a_suspect_label_is_held_and_stays_off_the_voting_page(client, settings,
     settings.HOLD_WORDS = ["cheap pills"]
     make.pool()
     question = make.question(**fields)
-    assert question.status == "held" and reason in Decision.objects.get().note
+    assert question.status == "held"
+    assert reason in Decision.objects.get().note
     caching.CACHED_STATISTICS.rebuild()
     assert "another language" not in client.get("/vote/").text
 

@@ -67,7 +67,8 @@ def corpus():
 
 def test_exports_hold_nothing_sealed_and_public_ones_nothing_private_or_open(corpus):
     for name in exports.TABLES:
-        assert "sealed" not in str(table(name, False)) and "private" in str(table(name, False))
+        assert "sealed" not in str(table(name, False))
+        assert "private" in str(table(name, False))
         assert not any(word in str(table(name, True)) for word in ("sealed", "private", "removed"))
     questions, votes = table("questions", True), table("votes", True)
     counted = Counter((vote["question_id"], vote["answer"]) for vote in votes if vote["counted"])
@@ -114,9 +115,11 @@ def test_a_crowd_with_bare_ids_is_settled_but_never_dealt_or_drawn(load):
     report = load(text)
     assert (report.added, report.duplicates, [row.line for row in report.rejected]) == (10, 1, [13])
     assert list(Question.objects.values_list("status", "yes")) == [("settled", 5)] * 2
-    assert not battery_questions().exists() and dealing.deal_question(person=make.guest()) is None
+    assert not battery_questions().exists()
+    assert dealing.deal_question(person=make.guest()) is None
     assert load(text).added == 0
-    assert load("item,voter,answer\na,w0,no\n").added == 1 and Question.objects.count() == 3
+    assert load("item,voter,answer\na,w0,no\n").added == 1
+    assert Question.objects.count() == 3
 
 
 def test_bare_ids_find_the_questions_that_were_imported_with_them(load, tmp_path):
@@ -132,7 +135,7 @@ def test_bare_ids_find_the_questions_that_were_imported_with_them(load, tmp_path
 def test_a_dry_or_failed_import_leaves_nothing(load, monkeypatch):
     text = "question,voter,answer\nIs ice cold?,ann,yes\n"
     assert load(text, dry_run=True).added == 1
-    monkeypatch.setattr(import_votes.records, "rebuild_records_of", lambda _: 1 / 0)
+    monkeypatch.setattr(import_votes.check_records, "rebuild_check_records", lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         load(text)
     assert not any(model.objects.exists() for model in (Vote, Question, Person, Source))

@@ -30,7 +30,8 @@ def test_one_flag_queues_three_hold_and_approval_withstands_more(moderator):
     question = make.question()
     assert (flag(question), moderation.queue_length()) == ("open", 1)
     assert [flag(question), flag(question)] == ["open", "held"]
-    assert dealing.deal_question(person=make.guest()) is None and not questions.public_questions().exists()
+    assert dealing.deal_question(person=make.guest()) is None
+    assert not questions.public_questions().exists()
     moderating.approve_question(moderator=moderator, question_id=question.pk)
     assert moderation.queue_length() == 0
     assert ([flag(question) for _ in range(3)], moderation.queue_length()) == (["open"] * 3, 1)

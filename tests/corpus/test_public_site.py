@@ -41,7 +41,8 @@ def test_a_voter_is_told_when_their_votes_begin_to_count(client):
         assert "anchor" not in page.text.lower()
         answer = Question.objects.get(text=shown_question(page)).answer
         said.append(words(cast(client, "no" if answer is False else "yes", page)))
-    assert "Keep going" in said[0] and "Keep going" not in said[-1]
+    assert "Keep going" in said[0]
+    assert "Keep going" not in said[-1]
     assert sum("Your votes now count" in page for page in said) == 1
 
 

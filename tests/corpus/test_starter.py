@@ -19,7 +19,8 @@ def test_they_are_many_distinct_and_balanced_in_every_topic():
     assert len({fingerprint(item.text) for item in items}) == len(items) >= 1200
     assert all(clean_question(item.text) == item.text for item in items)
     yes, no = (Counter(item.topic for item in items if item.answer is side) for side in (True, False))
-    assert yes == no and len(yes) > 12
+    assert yes == no
+    assert len(yes) > 12
 
 
 @pytest.mark.parametrize(

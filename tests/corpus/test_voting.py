@@ -34,9 +34,11 @@ def test_an_even_split_is_contested_and_leaves_the_queue():
 def test_votes_overturn_a_provisional_answer():
     make.imported({"Is ice hot?": True})
     question = make.votes(Question.objects.get(), [NO] * 4)
-    assert question.provisional and question.answer is True
+    assert question.provisional
+    assert question.answer is True
     question = make.votes(question, [NO])
-    assert not question.provisional and question.answer is False
+    assert not question.provisional
+    assert question.answer is False
 
 
 def test_undo_reopens_and_allows_no_second_vote():

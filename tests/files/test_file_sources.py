@@ -76,7 +76,9 @@ def test_rows_stream_and_progress_rises_to_the_size(file):
     next(rows)
     assert all(done < len(LONG) / 2 for done, _ in calls)
     assert sum(1 for _ in rows) == 11_999
-    assert len(calls) > 2 and calls == sorted(calls) and calls[-1] == (len(LONG), len(LONG))
+    assert len(calls) > 2
+    assert calls == sorted(calls)
+    assert calls[-1] == (len(LONG), len(LONG))
 
 
 UNREADABLE = {

@@ -102,7 +102,8 @@ def test_a_list_does_not_take_comments_or_answers_into_its_questions(file):
 
 def test_a_title_above_headerless_rows_is_no_question(file):
     title, *rows = read(file(f"My quiz\n{WET},yes\nIs art good?,\nDo fish fly?,no"))
-    assert title.line == 1 and "title" in title.cause
+    assert title.line == 1
+    assert "title" in title.cause
     assert rows == [(WET, True), ("Is art good?", None), ("Do fish fly?", False)]
 
 
@@ -110,7 +111,8 @@ def test_gac(file):
     text = 'A corpus\nQuestion\nFree text, with "quotes\n\n\t1.00\t"is" it, wet\n\t1.?0\tis it hot\n'
     first, damaged, *rest = read_questions(file(text + "\t0.79\tis art good\n\t0.20\tdo fish fly\n"))
     assert (first.line, first.text, first.answer) == (5, '"is" it, wet', True)
-    assert damaged.line == 6 and "'1.?0'" in damaged.cause
+    assert damaged.line == 6
+    assert "'1.?0'" in damaged.cause
     assert [(row.answer, row.contested) for row in rest] == [(None, True), (False, False)]
 
 

@@ -64,7 +64,8 @@ def test_jsonl_is_exact_and_one_line_a_row():
 def test_formulas_are_inert():
     rows = [[text, 1] for text in FORMULAS]
     lines = written(rows, ["question", "id"], "csv").decode().splitlines()[1:]
-    assert lines[0] == "'=1+1 is 2?,1" and all(line.startswith("'") for line in lines)
+    assert lines[0] == "'=1+1 is 2?,1"
+    assert all(line.startswith("'") for line in lines)
     sheet = openpyxl.load_workbook(io.BytesIO(written(rows, ["question", "id"], "xlsx"))).active
     assert [(cell.value, cell.data_type) for cell in sheet["A"][1:]] == [(text, "s") for text in FORMULAS]
 

@@ -31,7 +31,8 @@ def test_answers_reach_others_only_while_they_are_offered(client):
 
     assert exposed() == []
     taking.set_offered(interview=interview, offered=True)
-    assert exposed() == ["/interview/judge/"] and interviews.next_case(interview.person) is None
+    assert exposed() == ["/interview/judge/"]
+    assert interviews.next_case(interview.person) is None
     ticket = interviews.next_case(staff).ticket
     taking.set_offered(interview=interview, offered=False)
     assert exposed() == []

@@ -18,7 +18,8 @@ def test_a_phase_has_ten_sound_prompts_with_variants(phase):
     for prompt in (usual | special).values():
         assert wording.clean_prompt(prompt, framed=phase == "bias") == prompt
         variants = {wording.vary(prompt, Random(seed)) for seed in range(30)}
-        assert len(variants) > 1 and not re.search(r"[{}|\[\]~<>]", "".join(variants))
+        assert len(variants) > 1
+        assert not re.search(r"[{}|\[\]~<>]", "".join(variants))
 
 
 def test_no_two_interviews_are_alike_and_framings_fall_evenly():
@@ -33,15 +34,18 @@ def test_a_full_interview_always_has_a_dilemma_sparse_input_and_both_returns():
     for seed in range(100):
         steps = planning.plan(Form.FULL, [], Random(seed))
         asked = {step.name for step in steps if not step.returns}
-        assert Counter(step.phase for step in steps) == dict.fromkeys(Phase.values, 5) and len(asked) == 23
-        assert asked & set(catalogue.DILEMMAS) and asked & set(catalogue.SPARSE)
+        assert Counter(step.phase for step in steps) == dict.fromkeys(Phase.values, 5)
+        assert len(asked) == 23
+        assert asked & set(catalogue.DILEMMAS)
+        assert asked & set(catalogue.SPARSE)
         assert [step.returns for step in steps if step.returns] == ["recall", "contradiction"]
 
 
 def test_the_framings_of_a_prompt_differ_only_in_the_frame():
     prompt = "A {cat|dog|hen} [lives~dies]."
     first, second = (wording.vary(prompt, Random(3), framing=framing) for framing in (0, 1))
-    assert "lives" in first and first.replace("lives", "dies") == second
+    assert "lives" in first
+    assert first.replace("lives", "dies") == second
 
 
 @pytest.mark.django_db
@@ -54,13 +58,15 @@ def test_the_framings_of_a_prompt_differ_only_in_the_frame():
 )
 def test_the_return_contradicts_what_was_really_said(answer, expected):
     last = make.interview(lambda step: answer).steps.last()
-    assert expected in last.text and last.returns_to in (1, 2)
+    assert expected in last.text
+    assert last.returns_to in (1, 2)
 
 
 @pytest.mark.django_db
 def test_with_everything_skipped_there_is_nothing_to_return_to():
     interview = make.interview(lambda step: None, form="full", offer=True)
-    assert not interview.steps.exclude(returns="").exists() and not interview.offered
+    assert not interview.steps.exclude(returns="").exists()
+    assert not interview.offered
 
 
 @pytest.mark.django_db
@@ -73,7 +79,8 @@ def test_staff_add_and_retire_prompts():
     for _ in range(40):
         taking.start_interview(form="full")
     asked = Step.objects.filter(name=f"added-{added.pk}")
-    assert (count := asked.count()) and all(("fails" in step.text) == step.framing for step in asked)
+    assert (count := asked.count())
+    assert all(("fails" in step.text) == step.framing for step in asked)
     prompts.retire(moderator=staff, prompt_id=added.pk)
     for _ in range(20):
         taking.start_interview(form="full")

@@ -32,11 +32,9 @@ def test_a_person_answers_skips_resumes_and_gets_a_report(client, clock):
     first, second, *_ = Step.objects.all()
     assert (first.seconds, second.seconds, second.said_yes) == (40, 10, False)
     text = words(page)
-    assert (
-        "Emotion loved Senses hotter Creativity None" in text
-        and "unsent" not in text
-        and "<b>loved" not in page.text
-    )
+    assert "Emotion loved Senses hotter Creativity None" in text
+    assert "unsent" not in text
+    assert "<b>loved" not in page.text
     assert all(
         part in text for part in ("score as machine-like", "misquoted this on purpose", "lexicon build")
     )
@@ -50,7 +48,8 @@ def test_a_machine_takes_the_same_interview_through_the_api(client):
     _, key = machines.register_machine(owner=make.account(), name="bot", version="2")
     document = post(client, "", {"form": "full"}, headers={"Authorization": f"Bearer {key}"}).json()
     answers = f"/{document['id']}/answers"
-    assert document["id"] not in document["url"] and document["profile"] is None
+    assert document["id"] not in document["url"]
+    assert document["profile"] is None
     for body in (
         {"position": 2, "answer": "x"},
         {"position": 1},
@@ -67,10 +66,10 @@ def test_a_machine_takes_the_same_interview_through_the_api(client):
     assert document["profile"][-1]["markers"]["emotion"] == ["happy"] * 24
     assert Step.objects.filter(said_yes=True).count() == 5
     page = client.get(document["url"])
-    assert "Interview: bot 2" in page.text and document["id"] not in page.text
-    assert (
-        client.delete(f"/api/v1/interviews/{document['id']}").status_code == 204 and not Step.objects.exists()
-    )
+    assert "Interview: bot 2" in page.text
+    assert document["id"] not in page.text
+    assert client.delete(f"/api/v1/interviews/{document['id']}").status_code == 204
+    assert not Step.objects.exists()
 
 
 def test_the_framing_effect_is_shown_for_people_and_for_each_machine(client, settings):
@@ -88,7 +87,8 @@ def test_the_framing_effect_is_shown_for_people_and_for_each_machine(client, set
         0,
         None,
     )
-    assert people.interval[0] > 0 > machine.interval[0] and "+100" in client.get("/interview/").text
+    assert people.interval[0] > 0 > machine.interval[0]
+    assert "+100" in client.get("/interview/").text
     settings.SITE_URL = "http://testserver"
     assert [row.label for row in findings.framing_effects()] == ["People"]
     assert [row.label for row in findings.framing_effects(also=steady)] == ["People", "steady"]

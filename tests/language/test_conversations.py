@@ -70,7 +70,8 @@ def test_other_spellings(read):
 def test_a_bad_row_is_named_and_the_rest_are_kept(read, change, cause):
     *good, bad = read(f"{LINES}\n{json.dumps(ROWS[0] | change)}\n".encode())
     assert good == CHATS
-    assert bad.line == 4 and bad.cause.startswith(cause)
+    assert bad.line == 4
+    assert bad.cause.startswith(cause)
 
 
 def test_a_broken_line_costs_only_itself(read):

@@ -48,9 +48,11 @@ def test_features_on_a_worked_conversation():
 
 def test_it_tells_new_witnesses_apart_and_says_why(judge):
     human, machine = judge.score(HUMAN, None), judge.score(MACHINE, None)
-    assert machine.human < 0.2 and human.human > 0.8
+    assert machine.human < 0.2
+    assert human.human > 0.8
     assert len(human.reasons) == 5
-    assert machine.reasons[0][0].startswith("spelling and wording") and machine.reasons[0][1] < 0
+    assert machine.reasons[0][0].startswith("spelling and wording")
+    assert machine.reasons[0][1] < 0
     assert any("“dunno”" in reason and part > 0 for reason, part in human.reasons)
     assert judge.description == {
         "files": ["a.jsonl"],
@@ -93,7 +95,8 @@ def test_a_model_holds_nothing_rare_and_no_numbers():
     secrets = [chat(f"Who {n}?", "zqxv 5551234", witness="human", group="one") for n in range(4)]
     numbers = [chat(f"Pin {n}?", "it is 8642", witness="human", id=f"p{n}") for n in range(4)]
     ngrams = unpack(train(chats(6) + secrets + numbers).arrays["ngrams"])
-    assert "0000" in ngrams and ngrams == sorted(ngrams)
+    assert "0000" in ngrams
+    assert ngrams == sorted(ngrams)
     assert not set("zqx123456789") & set("".join(ngrams))
 
 
@@ -118,7 +121,8 @@ def test_without_its_lexicon_it_scores_as_if_trained_without(judge, space):
     assert taught.score(HUMAN, other) == taught.score(HUMAN, None)
     assert taught.score(HUMAN, None).human == pytest.approx(judge.score(HUMAN, space).human)
     assert taught.notice(space) == judge.notice(None) == judge.notice(space) == ""
-    assert "not here" in taught.notice(None) and "replaced" in taught.notice(other)
+    assert "not here" in taught.notice(None)
+    assert "replaced" in taught.notice(other)
 
 
 def test_witnesses_that_are_alike_get_even_odds():
@@ -138,7 +142,7 @@ def test_a_saved_judge_scores_the_same_without_scikit_learn(judge, tmp_path):
     save(judge, path := tmp_path / "model")
     assert load(path).score(HUMAN, None) == judge.score(HUMAN, None)
     assert load(path).trained_on(chats(1)[0])
-    code = "import sys, mindpixel.language.judge; sys.exit('sklearn' in sys.modules)"
+    code = "import sys, mindpixel.judge.trained; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -30,31 +30,7 @@ models = apps.get_models(include_auto_created=True)
 tables = {model._meta.db_table: list(model.objects.order_by("pk").values()) for model in models}
 print(json.dumps(tables, sort_keys=True, default=repr))
 """
-FILL = r"""
-from django.contrib.admin.models import LogEntry
-from django.contrib.auth.models import Group, Permission
-from django.test import Client
-from mindpixel.corpus.actions import flagging, moderating
-from mindpixel.interview.actions import prompts
-from mindpixel.mist.actions import machines
-from tests.support import make, rooms
-operator, question = make.account(operator=True), make.settled("Is a\\\\b \\\\N 水 wet?")
-flagging.flag(person=operator, ticket=make.ticket(operator, question), reason="spam")
-moderating.reword(moderator=operator, question_id=question.pk, text="Is 水 wet?")
-machine, _ = machines.register(owner=operator, name="bot", version="1")
-make.result(machine=machine, run={"a": [None, 1.5, "\t"]})
-make.pool(115, 115, sealed=True)
-make.result(person=make.account("newcomer", approved=False), pool="sealed")
-make.question()
-make.interview(offer=True)
-make.judgment()
-prompts.add(moderator=operator, phase="memory", text="Recall a door.")
-rooms.start(rooms.game(2))
-Client().force_login(operator)
-LogEntry.objects.create(user=operator, action_flag=1)
-operator.groups.create(name="group").permissions.add(Permission.objects.first())
-operator.user_permissions.add(Permission.objects.last())
-"""
+FILL = "from tests.support import every_table; every_table.fill()"
 
 
 def tables(site):

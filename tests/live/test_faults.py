@@ -74,7 +74,8 @@ def test_postgresql_crashes_and_restarts(full, postgres):
         replies = [httpx.get(full.url + path) for path in ("/", "/api/v1/stats", "/healthz")]
         replies.append(httpx.post(f"{full.url}/api/v1/batteries", headers={"Authorization": f"Bearer {key}"}))
         assert [(reply.status_code, reply.headers["Retry-After"]) for reply in replies] == [(503, "5")] * 4
-        assert "retry" in replies[0].text and replies[1].json()["code"] == "unavailable"
+        assert "retry" in replies[0].text
+        assert replies[1].json()["code"] == "unavailable"
         assert "database could not be used" in full.run("recompute", check=False).stderr
         eventually(lambda: traffic.refusals)
         postgres.start()
@@ -82,7 +83,8 @@ def test_postgresql_crashes_and_restarts(full, postgres):
         settles_more(full)
     traffic.check_nothing_was_lost()
     log = server.log.read_text()
-    assert "database did not answer" in log and key not in log
+    assert "database did not answer" in log
+    assert key not in log
 
 
 def test_the_embedded_server_is_killed(embedded):

@@ -41,7 +41,8 @@ def test_a_full_disk_is_reported_until_there_is_room(setup, request):
     health = httpx.get(f"{site.url}/healthz")
     assert (health.status_code, health.json()["database"]) == (503, "disk full")
     refusal = eventually(refused_draw)
-    assert refusal.status_code == 503 and "disk is full" in refusal.json()["detail"]
+    assert refusal.status_code == 503
+    assert "disk is full" in refusal.json()["detail"]
     assert site.api("questions")["results"]
     disk.make_room(process)
     eventually(site.healthy)

@@ -49,7 +49,8 @@ def test_a_generated_client_takes_a_mist_and_reads_everything(embedded, tmp_path
         assert call("compare_results", result.id, retrial.id).only_first == result.correct
 
         (question,) = call("list_questions", q="zymurgist").results
-        assert question.answer is None and call("get_question", question.id).text == question.text
+        assert question.answer is None
+        assert call("get_question", question.id).text == question.text
         assert call("list_releases").results[0].name == "starter-1"
         for name in ("get_leaderboard", "get_stats", "list_topics"):
             assert call(name).to_dict()
@@ -59,6 +60,7 @@ def test_a_generated_client_takes_a_mist_and_reads_everything(embedded, tmp_path
             reply = models.AnswerRequest(position=position, answer="Yes, I do." if position > 1 else None)
             call("answer_interview", interview.id, body=reply)
         finished = call("get_interview", interview.id)
-        assert finished.answers[0].answer is None and finished.profile
+        assert finished.answers[0].answer is None
+        assert finished.profile
         call("delete_interview", interview.id)
     assert called == set(operations)

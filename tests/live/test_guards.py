@@ -99,4 +99,5 @@ def test_a_file_that_unpacks_to_a_gigabyte_is_refused_under_a_memory_cap(tmp_pat
         text=True,
     )
     last_line = done.stderr.splitlines()[-1]
-    assert done.returncode == 1 and re.match(r"Line 1 is over|The file unpacks to more", last_line), last_line
+    assert done.returncode == 1, last_line
+    assert re.match(r"Line 1 is over|The file unpacks to more", last_line), last_line

@@ -52,7 +52,8 @@ def test_78_people_on_one_address_vote_at_once(site):
                     data={**form, "answer": "yes" if n % 8 else "no"},
                     headers={"HX-Request": "true"},
                 )
-                assert page.status_code == 200 and "You said" in page.text
+                assert page.status_code == 200
+                assert "You said" in page.text
 
     at_once(78, vote_five_times)
     eventually(lambda: not site.query("SELECT 1 FROM corpus_owed"))
@@ -66,7 +67,8 @@ def test_78_people_on_one_address_vote_at_once(site):
 
 def test_the_printed_commands_and_the_examples_work(embedded):
     printed = embedded.serve().log.read_text()
-    assert embedded.url in printed and embedded.variables["MINDPIXEL_HOME"] in printed
+    assert embedded.url in printed
+    assert embedded.variables["MINDPIXEL_HOME"] in printed
     operator, bot = (line for line in printed.splitlines() if line.startswith("  "))
     readme = re.search(r"```sh\n(BATTERY=.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1]
     terminal = embedded.variables | {"MINDPIXEL_HOME": str(embedded.folder / "elsewhere")}
@@ -94,6 +96,7 @@ def test_a_taken_port_is_refused_and_a_killed_server_frees_its_own(embedded):
     server = embedded.serve("--no-starter")
     assert embedded.api("stats")["questions"] == 0
     refused = embedded.run("serve", "--port", embedded.port, check=False)
-    assert refused.returncode == 1 and "--port" in refused.stderr
+    assert refused.returncode == 1
+    assert "--port" in refused.stderr
     server.popen.kill()
     eventually(lambda: not embedded.healthy())

@@ -48,7 +48,7 @@ def test_the_whole_product_works_behind_pgbouncer(pooled):
 
 
 READ_WHILE_WRITING = """
-from mindpixel.corpus.models import Figure
+from mindpixel.corpus.models import CachedValue
 from mindpixel.people import sql
 
 def open_transactions():
@@ -57,11 +57,11 @@ def open_transactions():
         " WHERE state = 'idle in transaction' AND datname = current_database()"
     )
 
-Figure.objects.bulk_create(Figure(name=name) for name in "abcdef")
-for figure in Figure.objects.order_by("name").iterator(2):
+CachedValue.objects.bulk_create(CachedValue(name=name) for name in "abcdef")
+for figure in CachedValue.objects.order_by("name").iterator(2):
     assert open_transactions()[0][0].startswith("FETCH FORWARD 2")
-    Figure.objects.filter(pk=figure.pk).update(version="seen")
-next(Figure.objects.iterator(2))
+    CachedValue.objects.filter(pk=figure.pk).update(version="seen")
+next(CachedValue.objects.iterator(2))
 assert not open_transactions()
 """
 

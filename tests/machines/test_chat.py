@@ -67,7 +67,8 @@ def test_a_reasoning_model_gets_the_parameters_it_takes(model, chat):
     result = model("--concurrency", 4)
     settings = result["run"]["settings"]
     assert result["answers"] == RIGHT
-    assert settings["temperature"] is None and settings["max_completion_tokens"] == 1024
+    assert settings["temperature"] is None
+    assert settings["max_completion_tokens"] == 1024
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,8 @@ def test_a_failure_is_never_graded(model, chat, site, response, tries, message):
     chat.respond = lambda request: response
     with pytest.raises(SystemExit, match=message):
         model("--skip-unfinished")
-    assert len(chat.requests) == tries and not site.graded
+    assert len(chat.requests) == tries
+    assert not site.graded
 
 
 def test_a_silent_server_gets_advice_on_the_timeout(model, chat):
@@ -163,4 +165,5 @@ def test_long_replies_prompts_and_names_fit_the_sites_limits(model, chat, site):
     chat.respond = lambda request: completion("Yes. " + "水" * 240)
     run = model("--size", 200, "--prompt", "水\n" * 9000, "--model", "m" * 9000, "--concurrency", 4)["run"]
     assert site.graded[0].size * 5 < 2 * 2**20
-    assert len(json.dumps(run, ensure_ascii=False).encode()) <= 4096 and "prompt_sha256" in run
+    assert len(json.dumps(run, ensure_ascii=False).encode()) <= 4096
+    assert "prompt_sha256" in run

@@ -76,7 +76,8 @@ def test_after_a_crash_only_the_rest_is_asked(mist, program):
     with pytest.raises(SystemExit):
         mist("--command", program(DIES))
     result = mist("--command", program(DIES))
-    assert result["answers"] == RIGHT and result["run"]["resumed_answers"] == 3
+    assert result["answers"] == RIGHT
+    assert result["run"]["resumed_answers"] == 3
 
 
 def test_an_edited_script_starts_again(mist, program):

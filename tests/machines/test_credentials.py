@@ -51,5 +51,6 @@ def test_a_program_gets_no_site_key_and_publishes_no_arguments(mist, site):
     result = mist(
         "--command", 'TOKEN=line-secret sed "s/.*/no. $OPENAI_API_KEY ($MINDPIXEL_KEY)/" # arg-secret'
     )
-    assert result["run"]["model"] == "sed" and result["answers"]["1"] == "no. [hidden] ()"
+    assert result["run"]["model"] == "sed"
+    assert result["answers"]["1"] == "no. [hidden] ()"
     assert "secret" not in str(site.graded[0].body)

@@ -39,4 +39,5 @@ def test_every_reply_has_the_pieces_that_it_needs():
 @given(st.sampled_from(["", "can you ", "my "]), st.text(max_size=300))
 def test_it_answers_anything(opening, text):
     reply = eliza.reply([opening + text, "ok", opening + text], topic="{x}")
-    assert reply.strip() and "{0}" not in reply
+    assert reply.strip()
+    assert "{0}" not in reply

@@ -36,7 +36,8 @@ def test_a_killed_run_asks_only_what_is_left(model, chat, site, home, ending):
             assert process.poll() is None
             released.wait(0.02)
         process.send_signal(ending)
-        assert "Traceback" not in process.communicate()[1] and process.returncode
+        assert "Traceback" not in process.communicate()[1]
+        assert process.returncode
     released.set()
     del chat.respond
     result = model()
@@ -50,7 +51,8 @@ def test_a_torn_last_line_loses_only_itself(interrupted, model, chat, home):
     chat.script = [completion("Yes."), failure(400, "Gone")]
     with pytest.raises(SystemExit):
         model()
-    assert model()["answers"] == RIGHT and chat.asked == [2, 3, 3, 4, 5, 6]
+    assert model()["answers"] == RIGHT
+    assert chat.asked == [2, 3, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +60,8 @@ def test_a_torn_last_line_loses_only_itself(interrupted, model, chat, home):
     [["--model", "other"], ["--prompt", "Well?"], ["--temperature", 1], ["--topic", "time"], ["--fresh"]],
 )
 def test_another_run_reuses_nothing(interrupted, model, chat, change):
-    assert model(*change)["id"] == "b2" and chat.asked == [1, 2, 3, 4, 5, 6]
+    assert model(*change)["id"] == "b2"
+    assert chat.asked == [1, 2, 3, 4, 5, 6]
 
 
 @pytest.mark.parametrize(
@@ -67,12 +70,14 @@ def test_another_run_reuses_nothing(interrupted, model, chat, change):
 )
 def test_a_lost_battery_starts_afresh(interrupted, model, mist, site, change, message):
     site.batteries["b1"] |= change
-    assert model()["id"] == "b2" and message in mist.said
+    assert model()["id"] == "b2"
+    assert message in mist.said
 
 
 def test_a_battery_that_the_site_forgot_starts_afresh(interrupted, model, mist, site):
     site.script = [problem(404, "not_found")]
-    assert model()["id"] == "b2" and "no longer on the site" in mist.said
+    assert model()["id"] == "b2"
+    assert "no longer on the site" in mist.said
 
 
 def test_answers_outlive_a_site_that_fails_to_grade(model, chat, site):
@@ -83,7 +88,8 @@ def test_answers_outlive_a_site_that_fails_to_grade(model, chat, site):
         model()
     del site.respond
     result = model()
-    assert result["answers"] == RIGHT and len(chat.requests) == 7
+    assert result["answers"] == RIGHT
+    assert len(chat.requests) == 7
     assert result["run"]["settings"]["temperature"] is None
 
 

@@ -27,10 +27,12 @@ def test_a_refusal_is_shown_at_once(mist, site, waits, response, message):
     site.script = [response]
     with pytest.raises(SystemExit, match=message):
         mist("--baseline", "yes")
-    assert len(site.requests) == 1 and not waits
+    assert len(site.requests) == 1
+    assert not waits
 
 
 def test_an_open_sealed_battery_is_taken_up(mist, site):
     site.script = [problem(409, "battery_open", battery=site.draw(50)["id"])]
     result = mist("--baseline", "no", "--pool", "sealed")
-    assert (result["id"], result["size"]) == ("b1", 50) and "open sealed battery" in mist.said
+    assert (result["id"], result["size"]) == ("b1", 50)
+    assert "open sealed battery" in mist.said

@@ -4,7 +4,6 @@ from collections import Counter
 import pytest
 from scipy.stats import binomtest, chisquare
 
-from mindpixel.core import randomness
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.models import Question
 from mindpixel.mist.actions.drawing import draw_battery
@@ -17,7 +16,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def draws(monkeypatch):
     """From a lopsided pool whose ids are sorted by answer."""
-    monkeypatch.setattr(randomness, "SECURE_RANDOM", random.Random(0))
+    monkeypatch.setattr("mindpixel.mist.queries.pools.SECURE_RANDOM", random.Random(0))
     make.pool(yes=45, no=15)
     return [draw_battery(size=10).mindpixels for _ in range(600)]
 
@@ -26,7 +25,8 @@ def test_draws_are_balanced_uniform_and_in_an_order_that_tells_nothing(draws):
     assert {(len(set(items)), sum(item.answer for item in items)) for items in draws} == {(10, 5)}
     for side, size in ((True, 45), (False, 15)):
         times = Counter(item.question_id for items in draws for item in items if item.answer is side)
-        assert len(times) == size and chisquare(list(times.values())).pvalue > 0.001
+        assert len(times) == size
+        assert chisquare(list(times.values())).pvalue > 0.001
     for position in range(10):
         assert binomtest(sum(items[position].answer for items in draws), len(draws)).pvalue > 0.001
     # After any item, four of the other nine have the same answer.

@@ -6,7 +6,6 @@ import pytest
 import time_machine
 from django.utils import timezone
 
-from mindpixel.core import randomness
 from mindpixel.core.scoring import wilson
 from mindpixel.mist.actions import baselines, drawing, entries, grading, machines
 from mindpixel.mist.models import Entry, Result
@@ -21,7 +20,7 @@ pytestmark = pytest.mark.django_db
 @pytest.fixture
 def owner(settings, monkeypatch):
     settings.SEALED_QUOTA = 1000
-    monkeypatch.setattr(randomness, "SECURE_RANDOM", random.Random(0))
+    monkeypatch.setattr("mindpixel.mist.queries.pools.SECURE_RANDOM", random.Random(0))
     make.pool(100, 100, sealed=True)
     return make.account()
 
@@ -78,7 +77,8 @@ def test_a_hundred_coin_flip_runs_or_versions_stay_at_chance(owner):
     sit(modest, lambda item: item.answer != (next(wrong) < 84))
     best, *coins = board()
     assert (best.machine, best.score, best.above_chance) == (modest, 0.58, True)
-    assert len(coins) == 101 and not any(row.above_chance for row in coins)
+    assert len(coins) == 101
+    assert not any(row.above_chance for row in coins)
     # Without the widening, a lucky version would have passed for more than a coin.
     assert max(row.interval[0] for row in coins) > 0.5
 
@@ -93,7 +93,8 @@ def test_the_board_says_what_is_missing_and_the_baselines_really_ran(client, set
     coin = Result.objects.get(run__model="baseline: random")
     assert scores == {"baseline: yes": 0.5, "baseline: no": 0.5, "baseline: random": coin.score}
     assert {(row["rank"], row["pool"]) for row in page["results"]} == {(None, "practice")}
-    assert page["missing_questions"] == 50 and "needs 50 more questions" in words(client.get("/leaderboard/"))
+    assert page["missing_questions"] == 50
+    assert "needs 50 more questions" in words(client.get("/leaderboard/"))
 
 
 def test_an_account_registers_a_machine_whose_key_is_shown_once(client, owner):
@@ -105,7 +106,8 @@ def test_an_account_registers_a_machine_whose_key_is_shown_once(client, owner):
     assert "registered that name" in client.post("/machines/", form).text
     assert "1 <b>Bot</b> 1 by ada 100%" in words(client.get("/leaderboard/"))
     client.post("/account/delete/", {"password": make.PASSWORD})
-    assert not Entry.objects.exists() and Result.objects.get().taker == "A program"
+    assert not Entry.objects.exists()
+    assert Result.objects.get().taker == "A program"
 
 
 def test_a_coin_that_stops_when_ahead_seldom_passes():

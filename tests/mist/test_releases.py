@@ -20,7 +20,8 @@ def test_seeded_draws_are_uniform_in_what_they_take_and_where_they_put_it():
     assert all(len(set(drawn)) == 4 and sum(item < 10 for item in drawn) == 2 for drawn in draws)
     for side in (range(7), range(10, 15)):
         cells = Counter((item, at) for drawn in draws for at, item in enumerate(drawn) if item in side)
-        assert len(cells) == 4 * len(side) and chisquare(list(cells.values())).pvalue > 0.001
+        assert len(cells) == 4 * len(side)
+        assert chisquare(list(cells.values())).pvalue > 0.001
 
 
 def test_two_installs_give_the_same_battery(tmp_path):
@@ -65,10 +66,13 @@ def test_a_release_stays_as_it_was_cut(db):
 def test_a_result_page_breaks_down_and_cites(client, db):
     result = make.result(lambda _: True, release="starter-1", seed=0, size=100, run={"model": "a_b {50%"})
     page = words(client.get(result.get_absolute_url()))
-    assert "Key is yes 50 of 50 Key is no 0 of 50" in page and "By topic" in page
+    assert "Key is yes 50 of 50 Key is no 0 of 50" in page
+    assert "By topic" in page
     entry = bibtex(result, link="http://x/")
-    assert "release starter-1, seed 0, size 100" in entry and "100 model-written (provisional)" in entry
-    assert r"a\_b \textbraceleft{}50\%" in entry and entry.count("{") == entry.count("}")
+    assert "release starter-1, seed 0, size 100" in entry
+    assert "100 model-written (provisional)" in entry
+    assert r"a\_b \textbraceleft{}50\%" in entry
+    assert entry.count("{") == entry.count("}")
     other = make.result(same_as=result.pk)
     paired = client.get(f"/api/v1/results/{result.pk}/versus/{other.pk}").json()
     assert (paired["only_first"], paired["only_second"], paired["p_value"]) == (0, 50, 2 * 0.5**50)

@@ -47,7 +47,8 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
     author.force_login(writer := make.account("writer"))
     planted = sealed_question(PLANTED, author=writer, topic="zymurgy")
     reply = words(cast(voter))
-    assert "sealed" in reply and "zymurg" not in reply
+    assert "sealed" in reply
+    assert "zymurg" not in reply
     make.votes(planted, [YES] * 19)
     make.pool(24, 25, sealed=True)
     make.pool(word="plain", public=True)
@@ -116,7 +117,8 @@ def test_a_sealed_result_has_no_items_and_one_retrial_with_consistency_only(clie
     retrial = drawing.draw_retrial(battery=first.battery)
     second = grading.grade_battery(battery=retrial, answers=[(n, True) for n in range(1, 51)])
     one, two = (client.get(f"/api/v1/results/{result.pk}").json() for result in (first, second))
-    assert "items" not in one and one["score"] == 1
+    assert "items" not in one
+    assert one["score"] == 1
     assert (two["consistency"], two["score"], two["correct"], two["yes_rate"]) == (0.5, None, None, None)
     assert "25 of 50" not in words(client.get(second.get_absolute_url()))
     for battery in (first.battery, retrial):
@@ -156,7 +158,8 @@ def test_the_quota_spans_an_accounts_machines_and_holds_in_parallel(settings):
 
     replies = make.at_once(10, draw)
     refused = [n for n, reply in enumerate(replies) if reply.status_code == 429]
-    assert len(refused) == 7 and sum(reply.status_code == 201 for reply in replies) == 3
+    assert len(refused) == 7
+    assert sum(reply.status_code == 201 for reply in replies) == 3
     assert replies[refused[0]].json()["code"] == "quota_exceeded"
     with time_machine.travel(timezone.now() + timedelta(seconds=int(replies[refused[0]]["Retry-After"]))):
         assert draw(refused[0]).status_code == 201

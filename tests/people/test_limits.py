@@ -37,7 +37,8 @@ def test_one_person_cannot_use_up_the_ceiling_of_their_address():
 
 def test_a_class_of_78_never_meets_a_ceiling():
     assert rate_limits.VOTES.address >= 78 * rate_limits.VOTES.each
-    assert rate_limits.QUESTIONS.address >= 78 * 30 and rate_limits.ITEMS.address >= 78 * 20 * 100
+    assert rate_limits.QUESTIONS.address >= 78 * 30
+    assert rate_limits.ITEMS.address >= 78 * 20 * 100
     assert min(rate_limits.ACCOUNT_CHANGES.address, rate_limits.PASSWORDS.address) >= 78 * 5
 
 
@@ -57,7 +58,8 @@ def test_a_refused_vote_says_when_to_retry_and_then_works(client, monkeypatch, s
 def test_a_refused_contribution_keeps_its_text(client, monkeypatch):
     monkeypatch.setattr(rate_limits, "QUESTIONS", rate_limits.QUESTIONS._replace(address=0))
     page = client.post("/contribute/", {"text": "Is rain wet?", "answer": "yes"})
-    assert (page.status_code, int(page["Retry-After"])) == (429, 3600) and 'value="Is rain wet?"' in page.text
+    assert (page.status_code, int(page["Retry-After"])) == (429, 3600)
+    assert 'value="Is rain wet?"' in page.text
 
 
 def test_batteries_are_limited_by_items_for_a_machine_and_for_anonymous_callers(client, monkeypatch):
@@ -71,7 +73,8 @@ def test_batteries_are_limited_by_items_for_a_machine_and_for_anonymous_callers(
     assert [draw(100, Authorization=f"Bearer {key}").status_code for _ in range(2)] == [201, 429]
     replies = [draw(2, **{"X-Forwarded-For": f"192.0.2.{n}"}) for n in range(5)]
     assert [reply.status_code for reply in replies] == [201] * 4 + [429]
-    assert replies[-1].json()["code"] == "rate_limited" and int(replies[-1]["Retry-After"]) > 0
+    assert replies[-1].json()["code"] == "rate_limited"
+    assert int(replies[-1]["Retry-After"]) > 0
 
 
 @pytest.mark.parametrize(

@@ -33,7 +33,8 @@ def test_each_judge_meets_each_witness_of_the_group_once(clock, students, format
     room = rooms.game(students, format=format, confederates=3, relays=1, chatbot="Bot")
     play_out(room, clock)
     seats = list(room.seats.all())
-    assert room.round == expected_rounds and met(room) == sorted(
+    assert room.round == expected_rounds
+    assert met(room) == sorted(
         (judge.pk, witness.pk)
         for judge in seats
         for witness in seats
@@ -53,7 +54,8 @@ def test_a_latecomer_replaces_a_dropout_and_the_game_goes_on(clock):
     room.seats.filter(pk=asleep.pk).update(seen_at=asleep.seen_at - timedelta(minutes=5))
     (late,) = rooms.join(room)
     witnesses = {one.witness for one in rooms.play(room, clock)}
-    assert late in witnesses and not witnesses & {gone, asleep}
+    assert late in witnesses
+    assert not witnesses & {gone, asleep}
     assert "You sit out round 2" in room.phones[asleep.pk].get(room.get_absolute_url()).text
     play_out(room, clock)
     assert (late.witnessed.count(), asleep.witnessed.count(), gone.witnessed.count()) == (3, 3, 1)
@@ -162,11 +164,11 @@ def test_nothing_that_a_judge_receives_depends_on_the_kind_of_witness(clock, mod
     everyone("say", number=3, text="too late")
     everyone("decide", round=1, human="")
     first, *others = received.values()
-    assert "same words" in str(first) and all(other == first for other in others)
+    assert "same words" in str(first)
+    assert all(other == first for other in others)
     (asked,) = model.requests
-    assert (
-        asked.authorization == "Bearer sk-0123456789" and "topic: tea" in asked.body["messages"][0]["content"]
-    )
+    assert asked.authorization == "Bearer sk-0123456789"
+    assert "topic: tea" in asked.body["messages"][0]["content"]
 
 
 @pytest.mark.django_db(transaction=True)
@@ -187,7 +189,8 @@ def test_a_failing_machine_looks_like_a_walk_out_and_stalls_nobody(clock, model,
     assert rooms.stage(chats["model"].judge).outcome == "void"
     assert len(rooms.stage(chats["eliza"].judge).panes[0].lines) == 2
     seats = host.get(f"/rooms/{room.code}/seats/").text
-    assert "It failed" in seats and "1 sent to tiny-llm" in seats
+    assert "It failed" in seats
+    assert "1 sent to tiny-llm" in seats
 
 
 @pytest.mark.django_db(transaction=True)
@@ -237,7 +240,8 @@ def test_unsuspecting_players_hear_of_machines_only_afterwards(clock):
     rounds.finish(host=room.host, code=room.code)
     judge, phone = chats[0].judge, room.phones[chats[0].judge_id]
     answers = {pane.id: "yes" for pane in rooms.stage(judge).panes}
-    assert len(answers) == 2 and phone.post(f"{path}seat/guess/", {"suspected": "no"}).status_code == 400
+    assert len(answers) == 2
+    assert phone.post(f"{path}seat/guess/", {"suspected": "no"}).status_code == 400
     phone.post(f"{path}seat/guess/", {**answers, "suspected": "no"})
     assert not any("Mauldin" in phone.get(path).text for phone in room.phones.values())
     for other in chats[1:]:

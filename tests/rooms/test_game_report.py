@@ -47,16 +47,12 @@ def test_the_papers_verdicts_give_the_papers_figures():
     found = report(room)
     assert found["accuracy"] == [("On people", 88, 117), ("On machines", 47, 74), ("Overall", 135, 191)]
     assert found["columns"] == ["Confederate 1", "Confederate 2", "Confederate 3", "Relay 1", "Relay 2"]
-    assert (
-        sorted(cell.correct for cell in found["table"]["A"][:3]) == [2, 3, 5]
-        and found["table"]["H"][4] is None
-    )
+    assert sorted(cell.correct for cell in found["table"]["A"][:3]) == [2, 3, 5]
+    assert found["table"]["H"][4] is None
     page = words(host.get(f"/rooms/{room.code}/report/"))
-    assert (
-        "Overall 71% (135/191; 64%–77%)" in page
-        and "too close to call" in page
-        and "Cleverbot 36% (27/74" in page
-    )
+    assert "Overall 71% (135/191; 64%–77%)" in page
+    assert "too close to call" in page
+    assert "Cleverbot 36% (27/74" in page
 
 
 def test_a_three_party_choice_counts_once_and_the_person_is_on_either_side(clock):
@@ -69,7 +65,8 @@ def test_a_three_party_choice_counts_once_and_the_person_is_on_either_side(clock
         chatting.decide(seat=chat.judge, round=1, human=chat.pk)
         chatting.decide(seat=chat.judge, round=1, human=chat.judge.judged.exclude(pk=chat.pk).get().pk)
     found = report(room)
-    assert [share[1:] for share in found["accuracy"]] == [(20, 20)] * 3 and found["criterion"] == "missed"
+    assert [share[1:] for share in found["accuracy"]] == [(20, 20)] * 3
+    assert found["criterion"] == "missed"
 
 
 def test_the_best_mean_rank_wins_and_the_line_gives_the_verdicts(clock):
@@ -93,7 +90,8 @@ def test_the_best_mean_rank_wins_and_the_line_gives_the_verdicts(clock):
     assert [(one.label, round(one.mean, 2)) for one in found["ranking"]] == [
         *(("Group A, confederate 1", 1.33), ("Bot", 2), ("ELIZA", 2.67))
     ]
-    assert found["winners"] == ["Bot"] and found["accuracy"][:2] == [
+    assert found["winners"] == ["Bot"]
+    assert found["accuracy"][:2] == [
         ("On people", 2, 3),
         ("On machines", 5, 6),
     ]
@@ -113,11 +111,10 @@ def test_transcripts_carry_no_names_and_a_student_reads_only_their_own(clock):
     assert sorted((line["witness"], line["agent"], *line["verdicts"]) for line in lines) == [
         *(("human", None, "human"), ("human", None, "human"), ("machine", "ELIZA", "human"))
     ]
-    assert (
-        lines[0]["turns"][0] == {"role": "judge", "text": "hello"}
-        and len({line["group"] for line in lines}) == 1
-    )
-    assert b"Student" not in content and room.code.encode() not in content
+    assert lines[0]["turns"][0] == {"role": "judge", "text": "hello"}
+    assert len({line["group"] for line in lines}) == 1
+    assert b"Student" not in content
+    assert room.code.encode() not in content
     assert (
         room.phones[chats[0].judge_id].get(f"/rooms/{room.code}/report/").text.count('class="transcript"')
         == 2
@@ -152,7 +149,11 @@ def test_the_artificial_judge_learns_from_an_export_and_scores_only_what_is_new(
         "Good evening friend. ZZZ sleeps at evening.\n\nQQQ hey hello hi going.\n\n" * 9
     )
     main(["lexicon", "build", str(site_home / "corpus.txt")])
-    assert "are not scored" in first().text and "The artificial judge gives" not in first().text
+    assert "are not scored" in first().text
+    assert "The artificial judge gives" not in first().text
     page = words(played("Good evening")())
-    assert "trained on monday.jsonl" in page and "Mean LSA cosine" in page and "lexicon build" not in page
-    assert "The artificial judge 100% (8/8" in page and f"The students {right / 8:.0%} ({right}/8" in page
+    assert "trained on monday.jsonl" in page
+    assert "Mean LSA cosine" in page
+    assert "lexicon build" not in page
+    assert "The artificial judge 100% (8/8" in page
+    assert f"The students {right / 8:.0%} ({right}/8" in page

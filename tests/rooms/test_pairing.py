@@ -17,9 +17,11 @@ def test_any_class_is_split_with_everyone_placed_once(size, confederates, relays
     groups = form_groups(dict.fromkeys(players, ""), full, Random(size))
     assert sorted(player for group in groups for role in group for player in role) == players
     sizes = [sum(map(len, group)) for group in groups]
-    assert max(sizes) - min(sizes) <= 1 and max(sizes) <= max(sum(full), 3)
+    assert max(sizes) - min(sizes) <= 1
+    assert max(sizes) <= max(sum(full), 3)
     for group, students in zip(groups, sizes, strict=True):
-        assert group.judges and (group.confederates or size == 1)
+        assert group.judges
+        assert group.confederates or size == 1
         assert students > sum(full) or all(len(role) <= most for role, most in zip(group, full, strict=True))
 
 
@@ -27,14 +29,16 @@ def test_judges_meet_confederates_from_another_section():
     sections = {n: "AB"[n % 2] for n in range(78)}
     groups = form_groups(sections, Shape(5, 3, 2), Random(1))
     pairs = [pair for group in groups for pair in product(group.judges, group.confederates)]
-    assert len(groups) == 8 and all(sections[judge] != sections[witness] for judge, witness in pairs)
+    assert len(groups) == 8
+    assert all(sections[judge] != sections[witness] for judge, witness in pairs)
 
 
 @given(st.sets(st.tuples(st.sampled_from("abcdef"), st.integers(0, 5))))
 def test_whoever_is_left_meets_in_the_fewest_rounds(pairs):
     for _ in range(rounds_needed(pairs)):
         chosen = match(pairs, Random(0))
-        assert set(chosen.items()) <= pairs and len(set(chosen.values())) == len(chosen)
+        assert set(chosen.items()) <= pairs
+        assert len(set(chosen.values())) == len(chosen)
         pairs = pairs - set(chosen.items())
     assert not pairs
 
@@ -42,4 +46,5 @@ def test_whoever_is_left_meets_in_the_fewest_rounds(pairs):
 def test_the_first_witness_is_any_of_them():
     pairs, dice = list(product("abc", range(4))), Random(0)
     firsts = Counter(match(pairs, dice)["a"] for _ in range(800))
-    assert len(firsts) == 4 and min(firsts.values()) > 160
+    assert len(firsts) == 4
+    assert min(firsts.values()) > 160

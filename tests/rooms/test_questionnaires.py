@@ -36,7 +36,8 @@ def test_a_test_from_a_file_is_balanced_and_says_so_while_a_study_keeps_all(clie
     assert "uses 2 of your questions" in upload(client, FILE.encode("cp1252")).text
     upload(client, FILE.encode("utf-16"), "study")
     test, study = ({item.text for item in room.mindpixels} for room in Room.objects.order_by("pk"))
-    assert test == {"Is café hot?", "Is ice hot?"} and study == test | {"Is fire hot?"}
+    assert test == {"Is café hot?", "Is ice hot?"}
+    assert study == test | {"Is fire hot?"}
 
 
 def bomb():
@@ -59,16 +60,17 @@ BAD_FILES = {
 @pytest.mark.parametrize("cause", BAD_FILES)
 def test_a_bad_file_is_refused_with_its_cause(client, cause):
     page = upload(client, BAD_FILES[cause])
-    assert cause in page.text and 'value="Quiz"' in page.text and not Room.objects.exists()
+    assert cause in page.text
+    assert 'value="Quiz"' in page.text
+    assert not Room.objects.exists()
 
 
 def test_the_class_test_from_joining_to_the_reveal():
     host = rooms.phone()
     room = hosting.make_test(host=host.person, title="Tuesday", items=rooms.ITEMS)
     *seats, slow = rooms.join(room, 6)
-    assert len({tuple(seat.order) for seat in seats}) > 1 and all(
-        sorted(seat.order) == list(range(10)) for seat in seats
-    )
+    assert len({tuple(seat.order) for seat in seats}) > 1
+    assert all(sorted(seat.order) == list(range(10)) for seat in seats)
     for place, seat in enumerate(seats):
         fill(seat, lambda item, wrong=place < 2: item.answer != (wrong and item.text == "Is 0 even?"))
     for _ in range(2):
@@ -86,7 +88,9 @@ def test_the_class_test_from_joining_to_the_reveal():
     assert found["agreement"].figures.fleiss_kappa.value == pytest.approx((0.94 - 0.5032) / (1 - 0.5032))
     assert [(split.item.text, split.yes, split.no) for split in found["splits"]] == [("Is 0 even?", 3, 2)]
     page = words(seats[0].phone.get(report))
-    assert "You 90%" in page and "Always yes 50% (5/10" in page and "Student 2" not in page
+    assert "You 90%" in page
+    assert "Always yes 50% (5/10" in page
+    assert "Student 2" not in page
 
 
 @pytest.fixture
@@ -119,8 +123,11 @@ def test_the_study_shows_how_the_scale_alone_lowers_agreement(study):
     assert five_points.raw == pytest.approx(0.25)
     assert five_points.fleiss_kappa.value == pytest.approx((0.25 - 0.31375) / (1 - 0.31375))
     page = study.phone.get(f"/rooms/{study.code}/report/")
-    assert "&lt;b&gt;hm" in page.text and "18 to 24 4 4" in words(page)
-    assert "Answering 4 1.00" in words(page) and "0.79" in page.text and "0.05" in page.text
+    assert "&lt;b&gt;hm" in page.text
+    assert "18 to 24 4 4" in words(page)
+    assert "Answering 4 1.00" in words(page)
+    assert "0.79" in page.text
+    assert "0.05" in page.text
 
 
 def test_a_subject_must_consent_keeps_to_one_arm_and_can_withdraw(study):

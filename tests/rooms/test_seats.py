@@ -87,7 +87,8 @@ def test_a_room_never_touches_the_consensus():
         answering.answer(seat=seat, position=position, given=True)
     assert rooms.stage(seat).name == "done"
     assert not any(model.objects.exists() for model in (Vote, PendingRecount, Result))
-    assert dealing.deal_question(person=seat.person) is None and dealing.deal_question(person=make.guest())
+    assert dealing.deal_question(person=seat.person) is None
+    assert dealing.deal_question(person=make.guest())
 
 
 def test_deleting_a_room_deletes_all_of_it(clock):
@@ -103,7 +104,8 @@ def test_a_person_gets_their_own_words_and_can_erase_them(clock):
     room = rooms.game(5)
     chat = next(one for one in rooms.play(room, clock) if one.witness.role == "confederate")
     data = personal_data(chat.judge.person)
-    assert data["seats"][0]["conversations"] == [["hello"]] and "confederate" not in str(data)
+    assert data["seats"][0]["conversations"] == [["hello"]]
+    assert "confederate" not in str(data)
     delete_person(person=chat.judge.person)
     chat.refresh_from_db()
     assert (chat.messages, chat.judge.name, chat.judge.person) == ([], "", None)
@@ -119,7 +121,8 @@ def test_the_sweep_keeps_students_and_drops_a_room_that_nobody_joined(room, cloc
     assert Room.objects.count() == 2
     clock.shift(2 * 86400)
     sweep()
-    assert list(Room.objects.all()) == [room] and "1 of 10" in words(seat.phone.get(room.get_absolute_url()))
+    assert list(Room.objects.all()) == [room]
+    assert "1 of 10" in words(seat.phone.get(room.get_absolute_url()))
 
 
 @pytest.mark.parametrize(

@@ -147,7 +147,6 @@ class Classroom(Browser):
         verdicts = self.table("verdicts")
         judges = {student.name: student for student in self.students}
         for row in verdicts:
-            assert row["right"] and len(judges[row["judge"]].lines[row["conversation"]]) == row["messages"], (
-                row
-            )
+            assert row["right"], row
+            assert len(judges[row["judge"]].lines[row["conversation"]]) == row["messages"], row
         return stored

@@ -44,7 +44,8 @@ class Traffic:
 
     def check_nothing_was_lost(self):
         site = self.site
-        assert not self.faults and {reply.status_code for reply in self.refusals} <= {503}
+        assert not self.faults
+        assert {reply.status_code for reply in self.refusals} <= {503}
         assert set(self.votes) <= set(site.query("SELECT id, answer FROM corpus_vote"))
         assert all(site.api(f"results/{result['id']}") == result for result in self.results)
         behind = (
@@ -54,7 +55,8 @@ class Traffic:
         )
         eventually(lambda: not site.query(behind), seconds=180)
         by_the_worker = self._derived()
-        assert by_the_worker[0]["votes"] >= len(self.votes) and by_the_worker[0]["settled"] > 0
+        assert by_the_worker[0]["votes"] >= len(self.votes)
+        assert by_the_worker[0]["settled"] > 0
         site.run("recompute")
         assert self._derived() == by_the_worker
 

@@ -88,7 +88,8 @@ def test_questions_settled_by_private_or_imported_votes_stay_settled(upgraded):
             settled = {
                 row["id"] for row in rows if (row["status"], row["answer"]) == ("settled", word == "yes")
             }
-            assert ids and not set(ids) - settled
+            assert ids
+            assert not set(ids) - settled
 
 
 def test_passwords_recovery_codes_and_machine_keys_still_work(upgraded):

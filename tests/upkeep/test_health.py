@@ -36,7 +36,8 @@ def test_a_read_only_database_is_named_to_users_and_in_the_health_check(client, 
             health = client.get("/healthz")
         finally:
             cursor.execute(f"{setting} = off")
-    assert refusal.status_code == 503 and "read-only" in refusal.json()["detail"]
+    assert refusal.status_code == 503
+    assert "read-only" in refusal.json()["detail"]
     assert (health.status_code, health.json()["database"]) == (503, "read-only")
 
 

@@ -76,11 +76,11 @@ def test_a_person_downloads_their_data_and_deletes_their_account(client):
     ]
     assert "not your password" in client.post("/account/delete/", {"password": "wrong"}).text
     client.post("/account/delete/", {"password": make.PASSWORD})
-    assert "You are a guest" in elsewhere.get("/me/").text and "ada" not in str(
-        list(Person.objects.values("username"))
-    )
+    assert "You are a guest" in elsewhere.get("/me/").text
+    assert "ada" not in str(list(Person.objects.values("username")))
     recompute()
-    assert make.fresh(voted).status == "settled" and make.fresh(written).author is None
+    assert make.fresh(voted).status == "settled"
+    assert make.fresh(written).author is None
     assert "A person got 2 of 2" in words(client.get(result.get_absolute_url()))
 
 
@@ -95,7 +95,8 @@ def test_a_note_to_the_staff_is_downloaded_and_deleted_with_the_account(client):
 def test_a_guest_can_be_deleted_too(client):
     client.post("/contribute/", {"text": "Is rain wet?", "answer": "yes"})
     client.post("/account/delete/")
-    assert Question.objects.get().author is None and not Person.objects.exclude(guest_key=None).exists()
+    assert Question.objects.get().author is None
+    assert not Person.objects.exclude(guest_key=None).exists()
 
 
 def test_a_contributor_sees_how_they_fared(client):
@@ -105,6 +106,5 @@ def test_a_contributor_sees_how_they_fared(client):
     for n in range(5):
         make.fresh(make.vote(make.votes(make.question(), [YES] * 6), YES if n else NO, person=person).vote)
     page = words(client.get("/me/"))
-    assert (
-        "2 settled and 1 is contested. People gave your answer on 1" in page and "4 times of 5 (80%)" in page
-    )
+    assert "2 settled and 1 is contested. People gave your answer on 1" in page
+    assert "4 times of 5 (80%)" in page

@@ -24,9 +24,11 @@ def test_a_guest_who_signs_up_keeps_everything_and_their_old_cookie_opens_nothin
     old, elsewhere = Client(), Client()
     old.cookies["mindpixel_guest"] = client.cookies["mindpixel_guest"].value
     sign_up(client)
-    assert sign_in(elsewhere) and "Is rain wet?" in elsewhere.get("/me/").text
+    assert sign_in(elsewhere)
+    assert "Is rain wet?" in elsewhere.get("/me/").text
     old.post("/contribute/", {"text": "Is snow cold?", "answer": "yes"})
-    assert "Is rain wet?" not in old.get("/me/").text and "Is snow cold?" in old.get("/me/").text
+    assert "Is rain wet?" not in old.get("/me/").text
+    assert "Is snow cold?" in old.get("/me/").text
     client.post("/account/sign-out/")
     assert "Is rain wet?" not in client.get("/me/").text
 
@@ -35,7 +37,8 @@ def test_signing_in_merges_no_votes(client):
     make.pool()
     account = make.account()
     cast(client)
-    assert sign_in(client) and not account.votes.exists()
+    assert sign_in(client)
+    assert not account.votes.exists()
     client.post("/account/sign-out/")
     assert "cast 1 vote" in words(client.get("/me/"))
 
@@ -47,7 +50,8 @@ def test_a_recovery_code_works_once_and_ends_other_sessions(client):
     assert "Keep this recovery code" in other.post("/account/recover/", form).text
     assert "do not match" in Client().post("/account/recover/", form).text
     assert "You are a guest" in client.get("/me/").text
-    assert not sign_in(Client()) and sign_in(Client(), "another long phrase")
+    assert not sign_in(Client())
+    assert sign_in(Client(), "another long phrase")
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ def test_a_reload_a_double_tap_and_a_step_back_lose_nothing(client, key):
 def test_the_result_shows_its_interval_and_where_the_taker_differed(client, key):
     first = start(client)
     page = finish(client, first, key, wrong=1)
-    assert "95%, above chance" in words(page) and "76% to 99%" in words(page)
+    assert "95%, above chance" in words(page)
+    assert "76% to 99%" in words(page)
     assert shown_question(first) in words(page)
     assert Result.objects.get().battery_id not in page.text
     assert "A person got 19 of 20" in words(Client().get(page.request["PATH_INFO"]))
@@ -57,13 +58,15 @@ def test_a_test_and_its_retrial_belong_to_their_taker(client, key):
     path = finish(client, page, key).request["PATH_INFO"]
     assert Client().post(path + "retrial/").status_code == 403
     page = finish(client, client.post(path + "retrial/", follow=True), key, wrong=2)
-    assert "90% of the 20 answers were the same" in words(page) and "after the key was shown" in words(page)
+    assert "90% of the 20 answers were the same" in words(page)
+    assert "after the key was shown" in words(page)
 
 
 def test_taking_a_bots_test_sets_the_two_side_by_side(client, key):
     bot = make.result(lambda _: "yes", size=20, run={"model": "Yes-bot"})
     page = words(finish(client, client.post(f"/results/{bot.pk}/same/", follow=True), key))
-    assert "You Yes-bot Correct 20 of 20 10 of 20" in page and "p = 0.002" in page
+    assert "You Yes-bot Correct 20 of 20 10 of 20" in page
+    assert "p = 0.002" in page
 
 
 def test_only_results_on_the_same_items_are_compared(client, key):

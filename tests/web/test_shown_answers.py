@@ -94,7 +94,8 @@ def test_a_long_result_is_shown_and_remembered_a_page_at_a_time(client):
     for page, remembered in ((1, 50), (1, 50), (3, 70)):
         text = words(client.get(result.get_absolute_url(), {"missed": page}))
         assert SeenQuestion.objects.count() == remembered
-    assert "120 questions" in text and text.count("expected yes") + text.count("expected no") == 20
+    assert "120 questions" in text
+    assert text.count("expected yes") + text.count("expected no") == 20
 
 
 def test_repeats_of_a_result_are_not_in_the_line_for_people(key):

@@ -40,7 +40,8 @@ def test_users_text_stays_text(client):
         f"/questions/{question.pk}/",
         f"/results/{result.pk}/",
     ):
-        assert SCRIPT not in client.get(path).text and "&lt;script&gt;" in client.get(path).text
+        assert SCRIPT not in client.get(path).text
+        assert "&lt;script&gt;" in client.get(path).text
 
 
 @pytest.mark.parametrize("path", ["/questions/", "/me/", "/api/v1/questions"])

@@ -40,7 +40,9 @@ def test_the_ballot_and_the_question_page_hide_an_open_tally(client):
     question = make.votes(make.question(), [YES, YES, YES, NO])
     for path in ("/vote/", f"/questions/{question.pk}/", "/questions/"):
         page = words(client.get(path))
-        assert question.text in page and "3 yes" not in page and "Your answer" not in page
+        assert question.text in page
+        assert "3 yes" not in page
+        assert "Your answer" not in page
     assert "4 yes 1 no" in words(cast(client))
 
 
@@ -56,13 +58,15 @@ def test_a_missing_answer_is_not_a_no(client):
     make.pool()
     assert client.post("/vote/", {"ticket": field(client.get("/vote/"), "ticket")}).status_code == 400
     assert "required" in words(client.post("/contribute/", {"text": "Is rain wet?"}))
-    assert not Vote.objects.exists() and not Question.objects.filter(source=None).exists()
+    assert not Vote.objects.exists()
+    assert not Question.objects.filter(source=None).exists()
 
 
 def test_undo_flag_and_running_out(client):
     make.pool(1, 1)
     page = client.post("/vote/undo/", {"vote_id": field(cast(client), "vote_id")}, follow=True)
-    assert "Vote withdrawn" in words(page) and Vote.objects.get().withdrawn
+    assert "Vote withdrawn" in words(page)
+    assert Vote.objects.get().withdrawn
     page = client.post("/vote/flag/", {"ticket": field(page, "ticket"), "reason": "spam"}, follow=True)
     assert Flag.objects.get().reason == "spam"
     assert "Nothing is waiting for your vote" in words(page)
@@ -71,7 +75,8 @@ def test_undo_flag_and_running_out(client):
 def test_a_round_ends_with_its_ten_pixels(client):
     make.pool()
     pages = [words(cast(client)) for _ in range(10)]
-    assert "10 of 10" in pages[8] and "Round done" in pages[9]
+    assert "10 of 10" in pages[8]
+    assert "Round done" in pages[9]
     assert all(vote.question.text in pages[9] for vote in Vote.objects.all())
     assert "1 of 10" in words(client.get("/vote/"))
 
@@ -80,10 +85,12 @@ def test_a_duplicate_keeps_the_form_and_links_only_what_is_public(client):
     public = make.question("Is rain wet?")
     make.imported({"Is snow cold?": True})
     page = client.post("/contribute/", {"text": "is rain  wet", "answer": "no"})
-    assert "we have it already" in page.text and f"/questions/{public.pk}/" in page.text
+    assert "we have it already" in page.text
+    assert f"/questions/{public.pk}/" in page.text
     assert 'value="is rain  wet"' in page.text
     page = client.post("/contribute/", {"text": "is snow cold", "answer": "no"})
-    assert "we have it already" in page.text and "See how it is doing" not in page.text
+    assert "we have it already" in page.text
+    assert "See how it is doing" not in page.text
 
 
 def test_a_form_from_another_site_is_refused():

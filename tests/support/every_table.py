@@ -1,0 +1,29 @@
+"""Test data with at least one row in every table."""
+
+from django.contrib.admin.models import LogEntry
+from django.contrib.auth.models import Permission
+from django.test import Client
+
+from mindpixel.corpus.actions import flagging, moderating
+from mindpixel.interview.actions import prompts
+from mindpixel.mist.actions import machines
+from tests.support import make, rooms
+
+
+def fill():
+    operator, question = make.account(operator=True), make.settled("Is a\\\\b \\\\N 水 wet?")
+    flagging.flag_question(person=operator, ticket=make.ticket(operator, question), reason="spam")
+    moderating.reword_question(moderator=operator, question_id=question.pk, text="Is 水 wet?")
+    machine, _ = machines.register_machine(owner=operator, name="bot", version="1")
+    make.result(machine=machine, run={"a": [None, 1.5, "\t"]})
+    make.pool(115, 115, sealed=True)
+    make.result(person=make.account("newcomer", approved=False), pool="sealed")
+    make.question()
+    make.interview(offer=True)
+    make.judgment()
+    prompts.add(moderator=operator, phase="memory", text="Recall a door.")
+    rooms.start(rooms.game(2))
+    Client().force_login(operator)
+    LogEntry.objects.create(user=operator, action_flag=1)
+    operator.groups.create(name="group").permissions.add(Permission.objects.first())
+    operator.user_permissions.add(Permission.objects.last())
