@@ -49,7 +49,7 @@ def test_the_whole_product_works_behind_pgbouncer(pooled):
 
 READ_WHILE_WRITING = """
 from mindpixel.corpus.models import CachedValue
-from mindpixel.people import sql
+from mindpixel.db import sql
 
 def open_transactions():
     return sql.rows(

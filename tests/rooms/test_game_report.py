@@ -149,7 +149,7 @@ def test_the_artificial_judge_learns_from_an_export_and_scores_only_what_is_new(
         "Good evening friend. ZZZ sleeps at evening.\n\nQQQ hey hello hi going.\n\n" * 9
     )
     main(["lexicon", "build", str(site_home / "corpus.txt")])
-    assert "are not scored" in first().text
+    assert "are not scored" in words(first())
     assert "The artificial judge gives" not in first().text
     page = words(played("Good evening")())
     assert "trained on monday.jsonl" in page

@@ -97,6 +97,6 @@ def test_the_line_for_people_uses_first_results_by_hand(client, key):
 
 
 def test_a_small_site_offers_the_sizes_that_fit(client, db):
-    assert "does not have them yet" in client.get("/mist/").text
+    assert "does not have them yet" in words(client.get("/mist/"))
     make.pool(25, 30)
     assert [size for size in (20, 50, 100) if f'value="{size}"' in client.get("/mist/").text] == [20, 50]
