@@ -9,26 +9,30 @@ from rest_framework import serializers
 
 from api.parsing import refuse_unknown
 from mindpixel.core.batteries import MAX_SIZE
-from mindpixel.corpus.models import Pool
-from mindpixel.mist.actions.drawing import MAX_SEED
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.mist.actions.grading import Answer
 
 MAX_RUN_BYTES = 4096
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
+_FIELD_CLASSES: dict[type, type[serializers.Field]] = {
+    int: serializers.IntegerField,
+    str: serializers.CharField,
+    bool: serializers.BooleanField,
+}
 _NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
 class BatteryRequestSerializer(serializers.Serializer):
-    size = serializers.IntegerField(
-        **OPTIONAL, min_value=2, max_value=MAX_SIZE, help_text="Even. Default 50."
-    )
-    pool = serializers.ChoiceField(Pool.values, **OPTIONAL, help_text="Default practice.")
-    language = serializers.CharField(**OPTIONAL, max_length=24, help_text="Default en.")
-    topic = serializers.CharField(**OPTIONAL, max_length=40, help_text="Default any.")
-    release = serializers.CharField(**OPTIONAL, max_length=60, help_text="A frozen pool, such as starter-1.")
-    seed = serializers.IntegerField(**OPTIONAL, min_value=0, max_value=MAX_SEED, help_text="Needs a release.")
-    same_as = serializers.CharField(**OPTIONAL, max_length=60, help_text="A practice result's id.")
+    def get_fields(self) -> dict[str, serializers.Field]:
+        """Build a serializer field for each field of `BatteryRequest`."""
+        fields = {}
+        for name, option in BatteryRequest.options().items():
+            field_class = (
+                serializers.ChoiceField if "choices" in option.limits else _FIELD_CLASSES[option.type]
+            )
+            fields[name] = field_class(**OPTIONAL, **option.limits, help_text=option.help)
+        return fields
 
 
 @extend_schema_field(

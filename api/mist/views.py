@@ -10,6 +10,7 @@ from api import parsing
 from api.authentication import taker
 from api.mist.requests import AnswersRequestSerializer, BatteryRequestSerializer
 from api.schema import replies, typed
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.queries import batteries as batteries_queries
 from mindpixel.mist.queries import documents, results
@@ -34,10 +35,10 @@ class ComparisonDocument(TypedDict):
 @api_view(["POST"])
 def batteries(request: Request) -> Response:
     """Draw a battery: half yes and half no, in random order."""
-    fields = parsing.body(request, BatteryRequestSerializer)
-    size = results.get_result(fields["same_as"]).size if "same_as" in fields else fields.get("size")
+    wanted = BatteryRequest(**parsing.body(request, BatteryRequestSerializer))
+    size = results.get_result(wanted.same_as).size if wanted.same_as else wanted.size
     rate_limits.spend_draw(request, request.auth or request.user, size)
-    battery = drawing.draw_battery(**taker(request), **fields)
+    battery = drawing.draw_battery(wanted, **taker(request))
     return Response(documents.battery_document(battery), status=201)
 
 

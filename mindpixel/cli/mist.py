@@ -3,16 +3,15 @@
 import argparse
 import json
 from contextlib import ExitStack, closing
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from mindpixel.cli import mist_machine, mist_report
 from mindpixel.cli.common import Commands, add_command, open_site, progress_bar, say
 from mindpixel.core import environment
+from mindpixel.core.battery_request import BatteryRequest, Option
 
 if TYPE_CHECKING:
     from mindpixel.machines.site import Site
-
-REQUEST_FIELDS = ("size", "pool", "language", "topic", "release", "seed", "same_as")
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,16 +21,18 @@ def add_commands(commands: Commands) -> None:
     battery.add_argument(
         "--site", metavar="URL", help="default: the local corpus; MINDPIXEL_KEY names the machine"
     )
-    battery.add_argument("--size", type=int, metavar="N", help="even, from 2 to 1000 (default: 50)")
-    battery.add_argument("--pool", choices=("practice", "sealed"), help="default: practice")
-    battery.add_argument("--language", metavar="CODE", help="default: en")
-    battery.add_argument("--topic", help="default: any")
-    battery.add_argument("--release", metavar="NAME", help="a frozen pool, such as starter-1")
-    battery.add_argument("--seed", type=int, metavar="N", help="with a release, the same items anywhere")
-    battery.add_argument("--same-as", metavar="RESULT", help="the items of the practice result with this id")
+    for name, option in BatteryRequest.options().items():
+        battery.add_argument(f"--{name.replace('_', '-')}", help=option.help, **_argument_settings(option))
     parser.add_argument("--retrial", action="store_true", help="ask again in a new order, for consistency")
     parser.add_argument("--fresh", action="store_true", help="discard an interrupted run's answers")
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def _argument_settings(option: Option) -> dict[str, Any]:
+    if option.type is bool:
+        return {"action": "store_true", "default": None}
+    value_type = None if option.type is str else option.type
+    return {"type": value_type, "metavar": option.metavar, "choices": option.limits.get("choices")}
 
 
 def mist(options: argparse.Namespace) -> None:
@@ -42,7 +43,7 @@ def mist(options: argparse.Namespace) -> None:
     from mindpixel.machines.runner import Runner
 
     home = environment.home()
-    request = {name: value for name in REQUEST_FIELDS if (value := getattr(options, name)) is not None}
+    request = BatteryRequest(**{name: getattr(options, name) for name in BatteryRequest.options()})
     if options.baseline and environment.text("MINDPIXEL_KEY"):
         say("MINDPIXEL_KEY is set, so this baseline's answers count towards that machine's score.")
     with ExitStack() as stack:

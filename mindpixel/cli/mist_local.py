@@ -7,6 +7,7 @@ from django.conf import settings
 
 from mindpixel.cli.common import say
 from mindpixel.core import environment
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.corpus.actions.import_questions import load_starter
 from mindpixel.db import locks
 from mindpixel.interview.actions import taking
@@ -29,10 +30,10 @@ class LocalSite:
         self.identity = ["local", self._machine.pk if self._machine else None]
         self._address = settings.SITE_URL or [*locks.running_server_addresses(), DEFAULT_ADDRESS][0]
 
-    def draw(self, request: Mapping[str, Any]) -> Document:
+    def draw(self, request: BatteryRequest) -> Document:
         if added := load_starter():
             say(f"Loaded {added:,} starter questions.")
-        return documents.battery_document(drawing.draw_battery(machine=self._machine, **request))
+        return documents.battery_document(drawing.draw_battery(request, machine=self._machine))
 
     def battery(self, battery_id: str) -> Document:
         return documents.resumed_document(batteries.get_battery(battery_id), site=self._address)

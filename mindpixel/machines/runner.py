@@ -1,13 +1,13 @@
 """Taking a machine through a battery, so that an interruption loses nothing."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Expired, Refusal
 from mindpixel.machines.answerer import Answerer, Misaligned, Notify
 from mindpixel.machines.journal import Journal, open_journal
@@ -30,10 +30,11 @@ class Runner:
     progress_bar: Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
     def results(
-        self, request: Mapping[str, Any], *, retrial: bool = False, fresh: bool = False
+        self, request: BatteryRequest, *, retrial: bool = False, fresh: bool = False
     ) -> Iterator[Document]:
         """The battery's result, then its retrial's. The first stays resumable until the second is in."""
-        with open_journal(self.home, [self.site.identity, self.machine.identity, request]) as journal:
+        identity = [self.site.identity, self.machine.identity, request.as_json()]
+        with open_journal(self.home, identity) as journal:
             if fresh:
                 journal.discard()
             yield self._take(journal, lambda: self.site.draw(request))

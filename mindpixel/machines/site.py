@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 import httpx
 
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Refusal
 from mindpixel.machines import transport
 from mindpixel.machines.answerer import Answer, Notify
@@ -26,7 +27,7 @@ class Site(Protocol):
     def identity(self) -> object:
         """Which site this is and who we are on it, as JSON. Only its hash is stored."""
 
-    def draw(self, request: Mapping[str, Any]) -> Document: ...
+    def draw(self, request: BatteryRequest) -> Document: ...
 
     def battery(self, battery_id: str) -> Document: ...
 
@@ -53,8 +54,8 @@ class RemoteSite:
     def close(self) -> None:
         self._server.close()
 
-    def draw(self, request: Mapping[str, Any]) -> Document:
-        return self._call("POST", ["batteries"], BATTERY_FIELDS, dict(request))
+    def draw(self, request: BatteryRequest) -> Document:
+        return self._call("POST", ["batteries"], BATTERY_FIELDS, request.as_json())
 
     def battery(self, battery_id: str) -> Document:
         return self._call("GET", ["batteries", battery_id], BATTERY_FIELDS)

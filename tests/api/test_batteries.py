@@ -6,7 +6,7 @@ import time_machine
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict
-from mindpixel.mist.actions import drawing, grading
+from mindpixel.mist.actions import grading
 from mindpixel.mist.models import Result
 from mindpixel.mist.queries import batteries
 from tests.support import make
@@ -178,7 +178,7 @@ def test_every_error_is_a_problem_document(api, key):
 @pytest.mark.django_db(transaction=True)
 def test_answers_that_race_make_one_result():
     make.pool()
-    battery_id = drawing.draw_battery(size=2).pk
+    battery_id = make.draw(size=2).pk
 
     def send(n):
         try:

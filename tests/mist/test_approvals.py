@@ -5,7 +5,7 @@ from django.test import Client
 
 from mindpixel.core.errors import Forbidden, Refusal
 from mindpixel.corpus.models import Question
-from mindpixel.mist.actions import approving, drawing, machines
+from mindpixel.mist.actions import approving, machines
 from mindpixel.mist.models import Battery
 from mindpixel.mist.queries import approvals, leaderboard
 from mindpixel.upkeep.people import delete_person
@@ -22,7 +22,7 @@ def newcomer(name):
 
 def can_draw(person):
     try:
-        return bool(drawing.draw_battery(person=person, pool="sealed"))
+        return bool(make.draw(person=person, pool="sealed"))
     except Forbidden:
         return False
 
@@ -43,7 +43,7 @@ def test_unapproved_accounts_share_one_allowance_that_grows_with_the_pool():
 def test_deleting_an_account_gives_no_trial_back_and_a_refused_draw_takes_none():
     make.pool(25, 25, sealed=True)
     with pytest.raises(Refusal, match="too few"):
-        drawing.draw_battery(person=newcomer(0), pool="sealed", size=100)
+        make.draw(person=newcomer(0), pool="sealed", size=100)
     person = newcomer(1)
     assert can_draw(person)
     delete_person(person=person, password=make.PASSWORD)

@@ -6,7 +6,6 @@ from scipy.stats import binomtest, chisquare
 
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.models import Question
-from mindpixel.mist.actions.drawing import draw_battery
 from mindpixel.mist.queries import pools
 from tests.support import make
 
@@ -18,7 +17,7 @@ def draws(monkeypatch):
     """From a lopsided pool whose ids are sorted by answer."""
     monkeypatch.setattr("mindpixel.mist.queries.pools.SECURE_RANDOM", random.Random(0))
     make.pool(yes=45, no=15)
-    return [draw_battery(size=10).mindpixels for _ in range(600)]
+    return [make.draw(size=10).mindpixels for _ in range(600)]
 
 
 def test_draws_are_balanced_uniform_and_in_an_order_that_tells_nothing(draws):
@@ -41,7 +40,7 @@ def test_a_question_enters_when_it_settles_and_leaves_when_contested():
     make.votes(question, [YES])
     make.votes(Question.objects.get(text="Is fire cold?"), [YES, NO] * 10)
     for _ in range(10):
-        assert {(item.text, item.basis) for item in draw_battery(size=2).mindpixels} == {
+        assert {(item.text, item.basis) for item in make.draw(size=2).mindpixels} == {
             (question.text, "voted"),
             ("Is ice hot?", "imported"),
         }
@@ -49,11 +48,11 @@ def test_a_question_enters_when_it_settles_and_leaves_when_contested():
 
 def test_stale_ids_never_unbalance_a_battery(monkeypatch):
     make.pool(yes=3, no=2)
-    draw_battery(size=4)
+    make.draw(size=4)
     monkeypatch.setattr(pools, "SMALL_POOL", 0)
     monkeypatch.setattr(pools, "_cache", dict(pools._cache))
     make.votes(Question.objects.filter(answer=True).first(), [NO] * 5)
-    assert {sum(item.answer for item in draw_battery(size=4).mindpixels) for _ in range(20)} == {2}
+    assert {sum(item.answer for item in make.draw(size=4).mindpixels) for _ in range(20)} == {2}
 
 
 def test_later_votes_never_change_a_result():

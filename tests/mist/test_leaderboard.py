@@ -57,7 +57,7 @@ def test_only_first_answers_count_and_200_are_needed(owner):
 def test_an_expired_battery_costs_completion_and_no_points(owner):
     bot = machine(owner)
     sit(bot)
-    drawing.draw_battery(machine=bot, pool="sealed")
+    make.draw(machine=bot, pool="sealed")
     assert (board()[0].completion, board()[0].rank) == (1, 1)
     with time_machine.travel(timezone.now() + timedelta(days=8)):
         assert (board()[0].completion, board()[0].score, board()[0].rank) == (0.5, 1, None)

@@ -108,7 +108,7 @@ def test_a_sealed_questions_text_and_answer_reach_no_public_surface(settings, tm
         shutil.rmtree(tmp_path / "snapshots")
         assert unmasked(surfaces()) == unmasked(before)
     with pytest.raises(Refusal):
-        drawing.draw_battery(same_as=result.pk)
+        make.draw(same_as=result.pk)
 
 
 def test_a_sealed_result_has_no_items_and_one_retrial_with_consistency_only(client):
@@ -183,12 +183,12 @@ def test_contributions_unseal_by_exposure_or_age_after_open_batteries_expire_and
     used, old = make.votes(sealed_question(), [YES] * 5), sealed_question()
     owner = make.account()
     for exposure in (1, 2):
-        drawing.draw_battery(person=owner, pool="sealed")
+        make.draw(person=owner, pool="sealed")
         unseal()
         unseal()
         assert (make.fresh(used).pool, used.exposure) == ("sealed", exposure)
     with pytest.raises(Conflict, match="too few"):
-        drawing.draw_battery(person=owner, pool="sealed")
+        make.draw(person=owner, pool="sealed")
     for days, expected in ((8, "sealed"), (366, "practice")):
         with time_machine.travel(timezone.now() + timedelta(days=days)):
             unseal()

@@ -9,7 +9,6 @@ from mindpixel.core.errors import Conflict
 from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import refitting
 from mindpixel.corpus.models import Question
-from mindpixel.mist.actions import drawing
 from mindpixel.mist.queries import leaderboard
 from tests.support import make
 from tests.support.pages import cast, field, shown_question
@@ -54,7 +53,7 @@ def test_a_sealed_question_is_dealt_and_counted_alike_whether_or_not_its_votes_a
 def test_a_refused_draw_does_not_count_the_rarer_answer(no):
     make.pool(70 - no, no, sealed=True)
     with pytest.raises(Conflict, match="at most 50"):
-        drawing.draw_battery(person=make.account(), pool="sealed", size=1000)
+        make.draw(person=make.account(), pool="sealed", size=1000)
 
 
 def test_a_voter_never_learns_a_sealed_questions_place_in_its_file(client):

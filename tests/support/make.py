@@ -7,6 +7,7 @@ from unittest import mock
 
 from django.db import connection
 
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.actions import contributing, dealing, import_questions, settling, voting
 from mindpixel.corpus.models import Question
@@ -101,8 +102,12 @@ def careful(person=None):
     return person
 
 
+def draw(*, person=None, machine=None, by_hand=False, **fields):
+    return drawing.draw_battery(BatteryRequest(**fields), person=person, machine=machine, by_hand=by_hand)
+
+
 def result(answer=lambda item: item.answer, *, run=None, **request):
-    battery = drawing.draw_battery(**request)
+    battery = draw(**request)
     answers = [(position, answer(item)) for position, item in enumerate(battery.mindpixels, 1)]
     if not battery.by_hand:
         return grading.grade_battery(battery=battery, answers=answers, run=run)

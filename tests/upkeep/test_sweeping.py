@@ -4,7 +4,6 @@ import time_machine
 from django.utils import timezone
 
 from mindpixel.corpus.actions import dealing, flagging, moderating, seen
-from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Battery
 from mindpixel.people.models import Person, RateLimitCounter
 from mindpixel.upkeep.sweeping import sweep
@@ -22,7 +21,7 @@ def test_idle_guests_and_expired_batteries_go_and_all_else_stays(client, db):
     kept = set(Person.objects.all())
     dealing.deal_question(person=(idle := make.guest()))
     seen.mark_seen(person=idle, question_ids=[question.pk])
-    drawing.draw_battery(size=2, person=make.guest(), by_hand=True)
+    make.draw(size=2, person=make.guest(), by_hand=True)
     anonymous = client.post("/api/v1/batteries", {"size": 2}, "application/json").json()
     sweep()
     assert (Person.objects.count(), Battery.objects.count(), RateLimitCounter.objects.count()) == (

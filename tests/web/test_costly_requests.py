@@ -11,7 +11,6 @@ from openpyxl import Workbook
 
 from mindpixel.core import text
 from mindpixel.interview.actions import taking
-from mindpixel.mist.actions import drawing
 from mindpixel.people import models
 from mindpixel.people.actions import rate_limits
 from mindpixel.rooms.actions import hosting
@@ -49,7 +48,7 @@ def form_posts():
 def test_combining_marks_are_never_sorted_slowly(client, monkeypatch):
     make.pool()
     marks = "a" + "\u0301\u0316" * 500
-    forms, battery, interview = form_posts(), drawing.draw_battery(size=2), taking.start_interview()
+    forms, battery, interview = form_posts(), make.draw(size=2), taking.start_interview()
     slow_calls = watch_normalization(monkeypatch)
     for browser, path, field, others in forms:
         assert browser.post(path, {**others, field: marks}).status_code in (200, 302, 400), path

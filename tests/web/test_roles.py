@@ -9,7 +9,7 @@ from api import urls as api_urls
 from mindpixel.corpus.actions import moderating
 from mindpixel.corpus.models import Question
 from mindpixel.interview.actions import taking
-from mindpixel.mist.actions import drawing, machines
+from mindpixel.mist.actions import machines
 from mindpixel.people.models import Person
 from mindpixel.rooms.actions import hosting, seating
 from mindpixel.upkeep import snapshots
@@ -126,8 +126,8 @@ def world(db, settings, tmp_path):
         "ticket": make.ticket(owner, public),
         "result": make.result(size=2, person=owner, by_hand=True).pk,
         "graded": make.result(size=2).battery_id,
-        "open": drawing.draw_battery(size=2).pk,
-        "by_hand": drawing.draw_battery(size=2, person=owner, by_hand=True).pk,
+        "open": make.draw(size=2).pk,
+        "by_hand": make.draw(size=2, person=owner, by_hand=True).pk,
         "machine": machine.pk,
         "owner": owner.pk,
         "decision": moderating.ban_person(moderator=people["operator"], person_id=people["banned"].pk).pk,

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.batteries import MAX_SIZE
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.corpus.rules import starter
 from mindpixel.machines import baselines
 from mindpixel.mist.actions import drawing, grading
@@ -25,7 +26,7 @@ def run_baselines() -> None:
             with suppress(IntegrityError), transaction.atomic():
                 machine = Machine.objects.create(**fields)
                 battery = drawing.draw_battery(
-                    machine=machine, release=starter.RELEASE, seed=SEED, size=MAX_SIZE
+                    BatteryRequest(release=starter.RELEASE, seed=SEED, size=MAX_SIZE), machine=machine
                 )
                 texts = {position: item.text for position, item in enumerate(battery.mindpixels, 1)}
                 grading.grade_battery(

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from mindpixel.core import batteries
 from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Forbidden, Refusal, TooMany, Unauthenticated
 from mindpixel.core.text import clean_language, clean_topic
 from mindpixel.corpus.models import Pool
@@ -21,65 +22,53 @@ from mindpixel.mist.queries import batteries as batteries_queries
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
-MAX_SEED = 2**53 - 1  # the largest whole number that every JSON reader keeps exact
 QUOTA_PERIOD = timedelta(days=1)
 
 
 def draw_battery(
+    request: BatteryRequest,
     *,
     person: Person | None = None,
     machine: Machine | None = None,
     by_hand: bool = False,
-    size: int | None = None,
-    pool: str = Pool.PRACTICE,
-    language: str = "",
-    topic: str = "",
-    release: str = "",
-    seed: int | None = None,
-    same_as: str = "",
 ) -> Battery:
+    """Draw and save a battery for a person, a machine, or an anonymous caller."""
+    request.validate()
     taker: dict[str, Any] = {
         "person": machine.owner if machine else person,
         "machine": machine,
         "key_hash": machine.key_hash if machine else None,
         "by_hand": by_hand,
     }
-    if size is not None and (size % 2 or not 2 <= size <= batteries.MAX_SIZE):
-        raise Refusal(
-            f"size must be an even number from 2 to {batteries.MAX_SIZE}, since half the answers are yes."
-        )
-    if pool == Pool.SEALED and (topic or release or same_as or seed is not None):
-        raise Refusal("A sealed battery takes no topic, release, seed or same_as.")
-    if same_as:
-        original = results.get_result(same_as)
-        if original.battery.sealed:
-            raise Refusal("same_as must be a practice result: a sealed result's items are not shared.")
-        other_language = language and clean_language(language) != original.battery.language
-        if topic or release or seed is not None or size not in (None, original.size) or other_language:
-            raise Refusal(
-                "same_as repeats a result's items, so leave out size, language, topic, release and seed."
-            )
+    if request.same_as:
+        original = _get_result_to_repeat(request.same_as, request)
         return _again(original.battery, **taker, same_as=original)
-    if seed is not None and not (release and 0 <= seed <= MAX_SEED):
-        raise Refusal(f"A seed is from 0 to {MAX_SEED}, and needs a release such as starter-1.")
-    size, language = size or batteries.DEFAULT_SIZE, clean_language(language)
-    topic = clean_topic(topic) if topic else ""
-    if pool == Pool.SEALED:
+    size, language = request.size or batteries.DEFAULT_SIZE, clean_language(request.language or "")
+    if request.is_sealed:
         return _draw_sealed(**taker, size=size, language=language)
+    topic = clean_topic(request.topic) if request.topic else ""
+    release, seed = request.release or "", request.seed
     if release:
         seed = secrets.randbelow(10**9) if seed is None else seed
         items = releases.draw_items(release=release, seed=seed, language=language, topic=topic, size=size)
     else:
-        items = pools.draw_items(pool=pool, language=language, topic=topic, size=size)
+        items = pools.draw_items(pool=Pool.PRACTICE, language=language, topic=topic, size=size)
     return _save(
-        items,
-        **taker,
-        pool=pool,
-        language=language,
-        topic=topic,
-        release=release,
-        seed=seed,
+        items, **taker, pool=Pool.PRACTICE, language=language, topic=topic, release=release, seed=seed
     )
+
+
+def _get_result_to_repeat(result_id: str, request: BatteryRequest) -> Result:
+    original = results.get_result(result_id)
+    if original.battery.sealed:
+        raise Refusal("same_as must be a practice result: a sealed result's items are not shared.")
+    other_size = request.size not in (None, original.size)
+    other_language = request.language and clean_language(request.language) != original.battery.language
+    if request.topic or request.release or request.seed is not None or other_size or other_language:
+        raise Refusal(
+            "same_as repeats a result's items, so leave out size, language, topic, release and seed."
+        )
+    return original
 
 
 def draw_retrial(*, battery: Battery) -> Battery:

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import NotFound
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
@@ -36,7 +37,9 @@ def start(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         fields = StartForm.parse(request.POST)
         rate_limits.spend_draw(request, person, fields["size"])
-        return redirect("take", drawing.draw_battery(person=person, by_hand=True, **fields).pk)
+        return redirect(
+            "take", drawing.draw_battery(BatteryRequest(**fields), person=person, by_hand=True).pk
+        )
     largest = 2 * min(pools.count_by_answer(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
     context = {
         "sizes": {size: minutes for size, minutes in MINUTES_FOR.items() if size <= largest},

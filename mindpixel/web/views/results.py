@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Forbidden, Refusal
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
@@ -81,7 +82,8 @@ def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
 @require_POST
 def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
     rate_limits.spend_draw(request, visitor(request), results.get_result(result_id).size)
-    return redirect("take", drawing.draw_battery(person=visitor(request), by_hand=True, same_as=result_id).pk)
+    battery = drawing.draw_battery(BatteryRequest(same_as=result_id), person=visitor(request), by_hand=True)
+    return redirect("take", battery.pk)
 
 
 def _owns(person: Person, result: Result) -> bool:

@@ -1,0 +1,77 @@
+"""What someone asks for when they draw a battery.
+
+The API's serializer and the command line's options are both built from the fields of `BatteryRequest`,
+and the client sends whichever are set. A new field is declared here, and used in `mist.actions.drawing`.
+"""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any, NamedTuple
+
+from mindpixel.core.batteries import DEFAULT_SIZE, MAX_SIZE
+from mindpixel.core.errors import Refusal
+from mindpixel.core.text import DEFAULT_LANGUAGE, MAX_TOPIC_LENGTH
+
+PRACTICE, SEALED = "practice", "sealed"
+# The largest whole number that every JSON reader keeps exact.
+MAX_SEED = 2**53 - 1
+
+
+class Option(NamedTuple):
+    """How one field is offered in the API and on the command line."""
+
+    type: type[int] | type[str] | type[bool]
+    help: str
+    metavar: str | None = None
+    # Keyword arguments for the field's serializer, such as `max_length` or `choices`.
+    limits: dict[str, Any] = {}
+
+
+def _option(type: type[Any], help: str, metavar: str | None = None, **limits: Any) -> Any:
+    return field(default=None, metadata={"option": Option(type, help, metavar, limits)})
+
+
+@dataclass(frozen=True)
+class BatteryRequest:
+    """The fields of a request for a battery. A field that is None was not given, and takes its default."""
+
+    size: int | None = _option(
+        int,
+        f"An even number of items, from 2 to {MAX_SIZE}. The default is {DEFAULT_SIZE}.",
+        "N",
+        min_value=2,
+        max_value=MAX_SIZE,
+    )
+    pool: str | None = _option(str, f"The default is {PRACTICE}.", choices=(PRACTICE, SEALED))
+    language: str | None = _option(str, f"The default is {DEFAULT_LANGUAGE}.", "CODE", max_length=24)
+    topic: str | None = _option(str, "The default is any topic.", max_length=MAX_TOPIC_LENGTH)
+    release: str | None = _option(str, "A frozen pool, such as starter-1.", "NAME", max_length=60)
+    seed: int | None = _option(
+        int, "With a release, it gives the same items on any site.", "N", min_value=0, max_value=MAX_SEED
+    )
+    same_as: str | None = _option(
+        str, "The id of a practice result, whose items are asked again.", "RESULT", max_length=60
+    )
+
+    @classmethod
+    def options(cls) -> dict[str, Option]:
+        """Return the description of each field, by its name."""
+        return {declared.name: declared.metadata["option"] for declared in fields(cls)}
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.pool == SEALED
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the fields that were given, as the body of an API request."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
+
+    def validate(self) -> None:
+        """Refuse a value that is out of range, or fields that cannot be combined."""
+        if self.size is not None and (self.size % 2 or not 2 <= self.size <= MAX_SIZE):
+            raise Refusal(
+                f"size must be an even number from 2 to {MAX_SIZE}, since half the answers are yes."
+            )
+        if self.is_sealed and (self.topic or self.release or self.same_as or self.seed is not None):
+            raise Refusal("A sealed battery takes no topic, release, seed or same_as.")
+        if self.seed is not None and not self.same_as and not (self.release and 0 <= self.seed <= MAX_SEED):
+            raise Refusal(f"A seed is from 0 to {MAX_SEED}, and needs a release such as starter-1.")
