@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
+from django_htmx.middleware import HtmxDetails
 
 from mindpixel.corpus.queries import moderation
 from mindpixel.mist.queries import approvals
@@ -20,6 +21,12 @@ FIRST_COOKIE = "mindpixel_first"
 # The questions whose answers were shown to a visitor who has no database row yet.
 SHOWN_COOKIE = "mindpixel_shown"
 COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers keep one
+
+
+class HtmxRequest(HttpRequest):
+    """The type of a request that django-htmx's middleware has seen."""
+
+    htmx: HtmxDetails
 
 
 class Visit:
