@@ -1,4 +1,4 @@
-"""Batteries as plain data: drawing one from a seed, and naming a set of items."""
+"""Batteries as plain data: their items, drawing one from a seed, and the checksum of a set of items."""
 
 import hashlib
 import json
@@ -13,7 +13,10 @@ MIN_SEALED_SIZE = 50
 
 
 class Mindpixel(NamedTuple):
-    """A question and its answer, frozen. Stored as a JSON array, so add fields at the end only."""
+    """A copy of a question and its answer, which later votes do not change.
+
+    It is stored as a JSON array, so add new fields only at the end.
+    """
 
     text: str
     answer: bool
@@ -24,11 +27,15 @@ class Mindpixel(NamedTuple):
 
     @property
     def provisional(self) -> bool:
+        """Return whether the answer comes from somewhere other than this site's votes."""
         return self.basis != "voted"
 
 
 def require_enough(*, size: int, yes: int, no: int, step: int = 2) -> None:
-    """Refuse a size that the pool cannot fill, and name one that it can, rounded down to the step."""
+    """Raise `Conflict` if a pool with these numbers of yes and no questions cannot fill a balanced battery.
+
+    The error names the largest size that the pool can fill, rounded down to a multiple of `step`.
+    """
     largest = min(2 * min(yes, no), MAX_SIZE)
     if size > largest:
         max_size = largest - largest % step
@@ -41,25 +48,36 @@ def require_enough(*, size: int, yes: int, no: int, step: int = 2) -> None:
 
 
 def draw_seeded(yes: Sequence[int], no: Sequence[int], *, size: int, seed: int) -> list[int]:
-    """Half from each side, shuffled. Published scores rest on this being the same in every version."""
+    """Draw half of a battery from `yes` and half from `no`, and return them shuffled.
+
+    Published scores depend on a seed giving the same draw in every version, so never change the result.
+    """
     require_enough(size=size, yes=len(yes), no=len(no))
     drawn = _sample(yes, size // 2, f"yes:{seed}") + _sample(no, size // 2, f"no:{seed}")
     return _sample(drawn, size, f"order:{seed}")
 
 
 def _sample(population: Sequence[int], count: int, seed: str) -> list[int]:
-    """The first steps of a Fisher-Yates shuffle. Hashes roll the dice, as no library promises a sequence."""
-    moved: dict[int, int] = {}
-    taken = []
+    """Return `count` members of the population, by the first steps of a Fisher-Yates shuffle.
+
+    The random numbers come from hashes, because no library promises the same sequence in every version.
+    """
+    # Only the swapped positions are recorded, so that a large population need not be copied.
+    swapped: dict[int, int] = {}
+    sample = []
     for step in range(count):
-        roll = int.from_bytes(hashlib.sha256(f"{seed}:{step}".encode()).digest())
-        place = step + roll % (len(population) - step)
-        taken.append(population[moved.get(place, place)])
-        moved[place] = moved.get(step, step)
-    return taken
+        random_number = int.from_bytes(hashlib.sha256(f"{seed}:{step}".encode()).digest())
+        index = step + random_number % (len(population) - step)
+        sample.append(population[swapped.get(index, index)])
+        swapped[index] = swapped.get(step, step)
+    return sample
 
 
 def checksum(items: Iterable[Mindpixel], *, with_key: bool = True) -> str:
-    """Equal for the same items in any order. A sealed key stays out, or guesses could be tested on it."""
+    """Return a checksum that is equal for the same items in any order.
+
+    Pass `with_key=False` for sealed items. Otherwise guesses at their answers could be tested against the
+    checksum.
+    """
     lines = sorted([item.text, item.answer] if with_key else [item.text] for item in items)
     return hashlib.sha256(json.dumps(lines, ensure_ascii=False, separators=(",", ":")).encode()).hexdigest()

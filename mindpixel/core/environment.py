@@ -1,4 +1,4 @@
-"""Reading settings from the environment, with errors that name the variable and the fix."""
+"""Read settings from the environment, with errors that name the variable and say how to correct it."""
 
 import os
 import secrets
@@ -16,6 +16,10 @@ from mindpixel.core.errors import Refusal
 Number = TypeVar("Number", int, float)
 
 CERTIFICATE_MODES = ("required", "optional", "none", "CERT_REQUIRED", "CERT_OPTIONAL", "CERT_NONE")
+ON_WORDS = ("on", "true", "yes", "1")
+OFF_WORDS = ("off", "false", "no", "0")
+SECRET_BYTES = 50
+MIN_SECRET_KEY_LENGTH = 50
 
 
 class BadSetting(Refusal):
@@ -27,36 +31,42 @@ class BadSetting(Refusal):
 
 
 def text(name: str) -> str:
+    """Return the variable's value without surrounding spaces, or an empty string if it is not set."""
     return os.environ.get(name, "").strip()
 
 
 def key(name: str) -> str:
-    given = text(name)
-    if not (given.isascii() and given.isprintable()):
+    """Return the API key in the variable. Raise `BadSetting` unless it is printable ASCII."""
+    value = text(name)
+    if not (value.isascii() and value.isprintable()):
         raise BadSetting(f"{name} holds a character that no key has.", "Copy the key again.")
-    return given
+    return value
 
 
 def home() -> Path:
-    """The data folder, made if it is missing."""
+    """Return the data folder, and create it if it is missing."""
     folder = Path(text("MINDPIXEL_HOME") or platformdirs.user_data_dir("mindpixel", appauthor=False))
-    with _using_data_folder(folder):
+    with _reporting_data_folder_errors(folder):
         folder = folder.expanduser().absolute()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 
 
-def secret(folder: Path) -> str:
-    """The site's secret, generated once. Processes that start together end with the same one."""
+def get_or_create_secret(folder: Path) -> str:
+    """Return the site's secret from the data folder, and generate it if there is none yet.
+
+    Processes that start together all get the same secret, because only one of them can link its file into
+    place.
+    """
     path = folder / "secret"
-    with _using_data_folder(folder):
+    with _reporting_data_folder_errors(folder):
         if not path.exists():
-            with tempfile.NamedTemporaryFile("w", dir=folder) as draft:
-                draft.write(secrets.token_urlsafe(50))
-                draft.flush()
-                os.fsync(draft.fileno())
+            with tempfile.NamedTemporaryFile("w", dir=folder) as temporary:
+                temporary.write(secrets.token_urlsafe(SECRET_BYTES))
+                temporary.flush()
+                os.fsync(temporary.fileno())
                 with suppress(FileExistsError):
-                    os.link(draft.name, path)
+                    os.link(temporary.name, path)
         stored = path.read_text().strip()
     if not stored:
         raise BadSetting(f"{path} is empty.", "Restore it, or delete it to have a new secret generated.")
@@ -64,7 +74,7 @@ def secret(folder: Path) -> str:
 
 
 @contextmanager
-def _using_data_folder(folder: Path) -> Iterator[None]:
+def _reporting_data_folder_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     # `expanduser` raises RuntimeError for a user who does not exist.
@@ -76,7 +86,7 @@ def _using_data_folder(folder: Path) -> Iterator[None]:
 
 
 class SettingsReader:
-    """Reads the site's settings, and collects the errors so that all of them can be reported at once.
+    """Read the site's settings, and collect the errors so that all of them can be reported at once.
 
     For a bad value a method returns a placeholder. Nothing may run while `errors` is not empty.
     """
@@ -85,83 +95,96 @@ class SettingsReader:
         self.errors: list[BadSetting] = []
 
     def reject(self, problem: str, hint: str) -> None:
+        """Record an error, with a hint that says how to correct it."""
         self.errors.append(BadSetting(problem, hint))
 
     def number(self, name: str, default: Number, *, low: Number, high: Number) -> Number:
-        given = text(name)
+        """Read a number from `low` to `high`, of the same type as the default."""
+        raw_value = text(name)
         with suppress(ValueError):
-            if low <= (value := type(default)(given or default)) <= high:
+            value = type(default)(raw_value or default)
+            if low <= value <= high:
                 return value
         kind = "a whole number" if isinstance(default, int) else "a number"
         self.reject(
-            f"{name} must be {kind} from {low} to {high}, not {given!r}.",
+            f"{name} must be {kind} from {low} to {high}, not {raw_value!r}.",
             f"Correct it, or unset it to use {default}.",
         )
         return default
 
     def switch(self, name: str, default: bool) -> bool:
-        given = text(name).lower()
-        if given and given not in {"on", "true", "yes", "1", "off", "false", "no", "0"}:
+        """Read a setting that is on or off."""
+        value = text(name).lower()
+        if value and value not in ON_WORDS + OFF_WORDS:
             self.reject(
-                f"{name} must be on or off, not {given!r}.",
+                f"{name} must be on or off, not {value!r}.",
                 f"Correct it, or unset it to leave it {'on' if default else 'off'}.",
             )
-        return given in {"on", "true", "yes", "1"} if given else default
+        return value in ON_WORDS if value else default
 
     def long_secret(self, name: str, length: int) -> str:
-        if 0 < len(given := text(name)) < length:
+        """Read an optional secret that must have at least `length` characters."""
+        value = text(name)
+        if value and len(value) < length:
             self.reject(
                 f"{name} must be at least {length} characters long.", "Make one with: openssl rand -hex 32"
             )
-        return given
+        return value
 
     def key(self, name: str) -> str:
-        with self._collecting():
+        """Read an optional API key."""
+        with self._collecting_errors():
             return key(name)
         return ""
 
     def url(self, name: str, *schemes: str) -> str:
-        given = text(name)
+        """Read an optional URL that must use one of the schemes."""
+        value = text(name)
         with suppress(ValueError):
-            parts = urlsplit(given)
-            if not given or (parts.scheme in schemes and parts.port != 0):
-                return given
-        # The value is not repeated: it may hold a password.
+            parts = urlsplit(value)
+            if not value or (parts.scheme in schemes and parts.port != 0):
+                return value
+        # The message does not repeat the value, because it may hold a password.
+        prefixes = " or ".join(f"{scheme}://" for scheme in schemes)
         self.reject(
-            f"{name} must be a URL that starts with {' or '.join(f'{s}://' for s in schemes)}.",
+            f"{name} must be a URL that starts with {prefixes}.",
             "Check its start and its port. Percent-encode any of / ? # [ ] in a password.",
         )
         return ""
 
     def site_url(self, name: str) -> str:
-        parts = urlsplit(given := self.url(name, "https", "http").rstrip("/"))
-        if given and (not parts.hostname or parts.path or parts.query or parts.fragment):
+        """Read the site's optional public address, which must have no path."""
+        value = self.url(name, "https", "http").rstrip("/")
+        parts = urlsplit(value)
+        if value and (not parts.hostname or parts.path or parts.query or parts.fragment):
             self.reject(f"{name} must be a host with no path.", "Write it like https://mist.example.org.")
             return ""
-        return given
+        return value
 
     def redis_url(self, name: str) -> str:
         """Read a URL for Celery's broker. Celery allows several, with semicolons between them."""
         urls = self.url(name, "redis", "rediss").split(";")
         return ";".join(
-            self._verified(name, url) if url.lower().startswith("rediss:") else url for url in urls
+            self._add_tls_verification(name, url) if url.lower().startswith("rediss:") else url
+            for url in urls
         )
 
     def home(self) -> Path:
-        with self._collecting():
+        """Return the data folder, and create it if it is missing."""
+        with self._collecting_errors():
             return home()
         return Path(os.devnull)
 
     def secret_key(self, name: str, folder: Path) -> str:
         """Read the secret key from the variable, or else from the data folder."""
-        if given := self.long_secret(name, 50):
-            return given
+        if value := self.long_secret(name, MIN_SECRET_KEY_LENGTH):
+            return value
         if folder.is_dir():
-            with self._collecting():
-                return secret(folder)
-        return secrets.token_urlsafe(50)
+            with self._collecting_errors():
+                return get_or_create_secret(folder)
+        return secrets.token_urlsafe(SECRET_BYTES)
 
-    def _verified(self, name: str, url: str) -> str:
+    def _add_tls_verification(self, name: str, url: str) -> str:
         """Ask for the certificate and its host name to be verified, unless the URL itself says otherwise.
 
         The options go into the URL, because any TLS option there makes Celery drop `broker_use_ssl`.
@@ -182,7 +205,7 @@ class SettingsReader:
         return f"{address}?{urlencode(options)}"
 
     @contextmanager
-    def _collecting(self) -> Iterator[None]:
+    def _collecting_errors(self) -> Iterator[None]:
         try:
             yield
         except BadSetting as error:

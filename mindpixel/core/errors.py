@@ -1,10 +1,14 @@
-"""The one family of errors that reach a user: as a sentence, a page or a problem document."""
+"""The errors that reach a user, as a sentence in a terminal, a page, or a problem document in the API."""
 
 from typing import Any
 
 
 class Refusal(Exception):
-    """Something that cannot be done as asked. `detail` says what to change; `code` is stable."""
+    """The request cannot be carried out as it was made.
+
+    `detail` tells the user what to change. `code` is a stable name for programs to test, and `status` is the
+    HTTP status. `extra` holds further fields for the problem document.
+    """
 
     status = 400
     code = "invalid_request"
@@ -17,53 +21,69 @@ class Refusal(Exception):
 
 
 class BadFile(Refusal):
+    """A file cannot be used, and the problem is not limited to single rows."""
+
     code = "bad_file"
 
 
 class Unauthenticated(Refusal):
+    """The request has no valid credentials."""
+
     status = 401
     code = "not_authenticated"
 
 
 class Forbidden(Refusal):
+    """The caller is not allowed to do this."""
+
     status = 403
     code = "forbidden"
 
 
 class NotFound(Refusal):
+    """The thing does not exist, or the caller may not know that it does."""
+
     status = 404
     code = "not_found"
 
 
 class Conflict(Refusal):
+    """The request is valid, but the current state of the site does not allow it."""
+
     status = 409
     code = "conflict"
 
 
 class Expired(Refusal):
+    """The thing existed, but can no longer be used."""
+
     status = 410
     code = "expired"
 
 
 class TooLarge(Refusal):
+    """The request or file is over a size limit."""
+
     status = 413
     code = "too_large"
 
 
 class TooMany(Refusal):
-    """Raised with `retry_after`, in seconds."""
+    """A rate limit or quota was reached. Raise it with `retry_after`, in seconds."""
 
     status = 429
     code = "quota_exceeded"
 
 
 class Broken(Refusal):
+    """The site failed, and the user is not at fault."""
+
     status = 500
     code = "server_error"
 
 
 class Unavailable(Refusal):
-    """Raised with `retry_after`, in seconds."""
+    """The site cannot do this at present. Raise it with `retry_after`, in seconds."""
 
     status = 503
     code = "unavailable"

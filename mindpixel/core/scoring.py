@@ -1,15 +1,15 @@
-"""How sure a score is."""
+"""Confidence intervals and significance tests for scores."""
 
 from functools import lru_cache
 from math import comb, hypot, sqrt
 from statistics import NormalDist
 
-# One tail of the 95% interval, so that "above chance" and the interval tell the same story.
+# One tail of the 95% interval. "Above chance" is tested at this level, so that it agrees with the interval.
 TAIL = 0.025
 
 
 def wilson(correct: int, size: int, *, tries: int = 1) -> tuple[float, float]:
-    """The 95% Wilson score interval of a share, widened so that it holds for all of `tries` at once."""
+    """Return the 95% Wilson score interval of a share, widened to hold for all of `tries` at once."""
     z = NormalDist().inv_cdf(1 - TAIL / tries)
     centre = correct + z * z / 2
     margin = z * sqrt(correct * (size - correct) / size + z * z / 4)
@@ -18,19 +18,28 @@ def wilson(correct: int, size: int, *, tries: int = 1) -> tuple[float, float]:
 
 
 def difference(first: tuple[int, int], second: tuple[int, int]) -> tuple[float, float]:
-    """The 95% interval of one share less another, each a count and a size (Newcombe 1998, method 10)."""
-    one, other = first[0] / first[1], second[0] / second[1]
-    (one_low, one_high), (other_low, other_high) = wilson(*first), wilson(*second)
-    gap = one - other
-    return gap - hypot(one - one_low, other_high - other), gap + hypot(one_high - one, other - other_low)
+    """Return the 95% interval of the first share minus the second (Newcombe 1998, method 10).
+
+    Each share is given as a count and a size.
+    """
+    first_share, second_share = first[0] / first[1], second[0] / second[1]
+    first_low, first_high = wilson(*first)
+    second_low, second_high = wilson(*second)
+    gap = first_share - second_share
+    low = gap - hypot(first_share - first_low, second_high - second_share)
+    high = gap + hypot(first_high - first_share, second_share - second_low)
+    return low, high
 
 
 @lru_cache(maxsize=4096)
 def p_value(correct: int, size: int) -> float:
-    """The exact chance that a coin gets at least this many right."""
+    """Return the exact probability that tossing a coin gets at least `correct` of `size` answers right."""
     return sum(comb(size, k) for k in range(correct, size + 1)) / 2**size
 
 
 def paired_p_value(only_first: int, only_second: int) -> float:
-    """McNemar's exact two-sided test, from the items that just one of two takers got right."""
+    """Return the p-value of McNemar's exact two-sided test, for two takers of the same battery.
+
+    Each argument counts the items that only that taker got right.
+    """
     return min(1.0, 2 * p_value(max(only_first, only_second), only_first + only_second))
