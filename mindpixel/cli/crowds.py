@@ -1,4 +1,4 @@
-"""Consensus and agreement on a file of votes. Neither needs a database."""
+"""The `consensus` and `agreement` commands, which analyse a file of votes and need no database."""
 
 import argparse
 import csv
@@ -12,7 +12,7 @@ from mindpixel.cli.common import Commands, add_command, name_rejected, progress_
 from mindpixel.core.errors import BadFile
 from mindpixel.files.formulas import guard
 from mindpixel.files.rows import Rejected
-from mindpixel.files.votes import read_known, read_votes
+from mindpixel.files.votes import read_known_answers, read_votes
 
 if TYPE_CHECKING:
     from mindpixel.files.vote_arrays import Crowd
@@ -21,31 +21,31 @@ MAX_CATEGORIES = 100
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "consensus", consensus)
+    parser = add_command(commands, "consensus", print_consensus)
     parser.add_argument("votes", type=Path, metavar="VOTES", help="a file of item,voter,answer")
     parser.add_argument(
         "--known", type=Path, metavar="FILE", help="item,answer for items whose answer is known"
     )
-    parser = add_command(commands, "agreement", agreement)
+    parser = add_command(commands, "agreement", print_agreement)
     parser.add_argument("votes", type=Path, metavar="VOTES", help="a file of item,voter,answer")
     parser.add_argument("--json", action="store_true")
 
 
-def consensus(options: argparse.Namespace) -> None:
+def print_consensus(options: argparse.Namespace) -> None:
     """Print each item's answer and its probability of yes, weighing every voter's reliability."""
     import numpy as np
 
     from mindpixel.core.consensus import fit
 
-    crowd = _read(options.votes, any_label=False)
-    given = _read_known(options.known, crowd) if options.known else {}
+    crowd = _read_crowd(options.votes, any_label=False)
+    known_answers = _read_known_answers(options.known, crowd) if options.known else {}
     probabilities = fit(
         crowd.items,
         crowd.voters,
         crowd.answers == crowd.answer_codes.get("yes", -1),
         n_items=len(crowd.item_codes),
         n_voters=len(crowd.voter_codes),
-        known=np.array([given.get(item, -1) for item in crowd.item_codes], np.int8),
+        known=np.array([known_answers.get(item, -1) for item in crowd.item_codes], np.int8),
     ).probability
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(("item", "answer", "probability"))
@@ -53,18 +53,18 @@ def consensus(options: argparse.Namespace) -> None:
         writer.writerow((guard(item), "yes" if probability > 0.5 else "no", f"{probability:.6f}"))
 
 
-def agreement(options: argparse.Namespace) -> None:
+def print_agreement(options: argparse.Namespace) -> None:
     """Print Fleiss' kappa, Krippendorff's alpha and Gwet's AC1, with 95% intervals."""
     from mindpixel.core import agreement
 
-    crowd = _read(options.votes, any_label=True)
+    crowd = _read_crowd(options.votes, any_label=True)
     if len(crowd.answer_codes) > MAX_CATEGORIES:
         raise BadFile(
             f"The answer column holds more than {MAX_CATEGORIES} different answers. Is it the right one?"
         )
     if crowd.answer_codes.keys() - {"yes", "no"}:
         say(f"The answers are taken as categories: {', '.join(map(repr, sorted(crowd.answer_codes)))}.")
-    measured = agreement.measure(crowd.counts())
+    measured = agreement.measure(crowd.count_by_item_and_answer())
     if options.json:
         print(json.dumps(asdict(measured)))
         return
@@ -79,11 +79,12 @@ def agreement(options: argparse.Namespace) -> None:
         print(f"{title}: {value}. {estimate.reason}".rstrip())
 
 
-def _read(path: Path, *, any_label: bool) -> "Crowd":
-    from mindpixel.files.vote_arrays import gather
+def _read_crowd(path: Path, *, any_label: bool) -> "Crowd":
+    """Read the file's votes, and tell the user about any that were rejected or left out."""
+    from mindpixel.files.vote_arrays import collect_votes
 
     with progress_bar("Reading") as progress:
-        crowd = gather(read_votes(path, any_label=any_label, progress=progress))
+        crowd = collect_votes(read_votes(path, any_label=any_label, progress=progress))
     name_rejected(path, crowd.rejected)
     if not len(crowd.items):
         raise BadFile(f"{path.name} has no vote that can be used.")
@@ -94,18 +95,19 @@ def _read(path: Path, *, any_label: bool) -> "Crowd":
     return crowd
 
 
-def _read_known(path: Path, crowd: "Crowd") -> dict[str, bool]:
+def _read_known_answers(path: Path, crowd: "Crowd") -> dict[str, bool]:
+    """Return the known answer of each item. Refuse a file that contradicts itself or matches no vote."""
     known: dict[str, bool] = {}
-    for row in read_known(path):
+    for row in read_known_answers(path):
         if isinstance(row, Rejected):
             name_rejected(path, [row])
         elif known.setdefault(row.item, row.answer) != row.answer:
             raise BadFile(
                 f"{path.name}, line {row.line}: this item was given the other answer before. Keep one."
             )
-    strangers = known.keys() - crowd.item_codes.keys()
-    if strangers and len(strangers) == len(known):
+    items_without_votes = known.keys() - crowd.item_codes.keys()
+    if items_without_votes and len(items_without_votes) == len(known):
         raise BadFile(f"No item in {path.name} has votes. The two files must use the same ids.")
-    if strangers:
-        say(f"{len(strangers):,} items in {path.name} have no votes.")
+    if items_without_votes:
+        say(f"{len(items_without_votes):,} items in {path.name} have no votes.")
     return known

@@ -1,3 +1,5 @@
+"""The `import questions` and `import votes` commands."""
+
 import argparse
 import json
 from pathlib import Path
@@ -10,21 +12,25 @@ from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language
 if TYPE_CHECKING:
     from mindpixel.corpus.actions.import_questions import ImportReport
 
+MAX_DEFAULT_SOURCE_LENGTH = 100
+
 
 def add_commands(commands: Commands) -> None:
     kinds = add_group(commands, "import", "Load questions or votes from a file.")
-    parser = add_command(kinds, "questions", questions)
-    _add_shared(parser)
+    parser = add_command(kinds, "questions", import_questions_file)
+    _add_shared_arguments(parser)
     parser.add_argument("--language", default=DEFAULT_LANGUAGE, help="for rows that name none (default: en)")
-    shown = parser.add_mutually_exclusive_group()
-    shown.add_argument("--public", action="store_true", help="also show them in public lists and downloads")
-    shown.add_argument("--sealed", action="store_true", help="put them in the sealed pool")
-    parser = add_command(kinds, "votes", votes)
-    _add_shared(parser)
+    visibility = parser.add_mutually_exclusive_group()
+    visibility.add_argument(
+        "--public", action="store_true", help="also show them in public lists and downloads"
+    )
+    visibility.add_argument("--sealed", action="store_true", help="put them in the sealed pool")
+    parser = add_command(kinds, "votes", import_votes_file)
+    _add_shared_arguments(parser)
     parser.add_argument("--public", action="store_true", help="show the questions that this adds in public")
 
 
-def _add_shared(parser: argparse.ArgumentParser) -> None:
+def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser.add_argument("--source", metavar="NAME", help="where it came from (default: from the file)")
     parser.add_argument("--licence", "--license", default="", help="such as CC-BY-4.0")
@@ -33,13 +39,13 @@ def _add_shared(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the counts as JSON")
 
 
-def questions(options: argparse.Namespace) -> None:
+def import_questions_file(options: argparse.Namespace) -> None:
     """Load questions. Their answers are provisional until the site's votes settle them."""
     open_site()
     from mindpixel.corpus.actions.import_questions import build_source, import_questions
     from mindpixel.files.questions import read_questions
 
-    name = options.source or options.file.name[:100]
+    name = options.source or options.file.name[:MAX_DEFAULT_SOURCE_LENGTH]
     source = build_source(name, licence=options.licence, credit=options.credit)
     with progress_bar("Reading") as progress:
         rows = list(read_questions(options.file, progress=progress))
@@ -57,10 +63,10 @@ def questions(options: argparse.Namespace) -> None:
         report.notes.append(
             "They serve in batteries and votes. To put them in public lists, repeat this with --public."
         )
-    _print(report, options)
+    _print_report(report, options)
 
 
-def votes(options: argparse.Namespace) -> None:
+def import_votes_file(options: argparse.Namespace) -> None:
     """Load a crowd's votes, or another site's export. Import the questions first if you have them."""
     open_site()
     from mindpixel.corpus.actions.import_votes import import_votes
@@ -78,16 +84,20 @@ def votes(options: argparse.Namespace) -> None:
             dry_run=options.dry_run,
             progress=progress,
         )
-    _print(report, options)
+    _print_report(report, options)
 
 
-def _print(report: "ImportReport", options: argparse.Namespace) -> None:
+def _print_report(report: "ImportReport", options: argparse.Namespace) -> None:
+    """Print the rejected rows, the counts and the notes. Raise `BadFile` if every row was rejected."""
     name_rejected(options.file, report.rejected)
     counts = {"added": report.added, "duplicates": report.duplicates, "rejected": len(report.rejected)}
-    print(
-        json.dumps(counts) if options.json else ", ".join(f"{n:,} {what}" for what, n in counts.items()) + "."
-    )
-    for note in [*report.notes, *(["This was a dry run: nothing was saved."] if options.dry_run else [])]:
+    if options.json:
+        print(json.dumps(counts))
+    else:
+        print(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) + ".")
+    for note in report.notes:
         say(note)
+    if options.dry_run:
+        say("This was a dry run: nothing was saved.")
     if report.rejected and not (report.added or report.duplicates):
         raise BadFile(f"No row of {options.file.name} could be used.")

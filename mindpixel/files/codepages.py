@@ -1,10 +1,11 @@
-"""Which Windows code page a text is in, once it is known not to be Unicode."""
+"""Guess the Windows code page of a text that is known not to be Unicode."""
 
 import re
 
 from mindpixel.core.errors import BadFile
 
-# General detectors misjudge short Latin texts. Asking whether one language has all the letters does not.
+# General detectors misjudge short Latin texts. It is safer to ask whether one language has all the letters.
+# A space separates the accented letters of one language from those of the next.
 _WESTERN = "àâæçéèêëîïôœùûüÿ äöüßé áéíñóúüªº áàâãçéêíóôõúªº àèéìòù æøåéèóô åäöéšž áðéíóúýþæö"
 _ALPHABETS = {
     "cp1252": _WESTERN,
@@ -28,20 +29,35 @@ _COMMON_LETTERS = {
     "cp874": "านรอกเงมยลวี่้ั",
 }
 _PUNCTUATION = "‘’“”–—…«»\xa0".encode("cp1252")
-_FOREIGN_WORD = re.compile(rb"[\x80-\xff]{5,}|(?<![a-zA-Z\x80-\xff])[\x80-\xff]{3,4}+(?![a-zA-Z])")
+_NON_LATIN_WORD = re.compile(rb"[\x80-\xff]{5,}|(?<![a-zA-Z\x80-\xff])[\x80-\xff]{3,4}+(?![a-zA-Z])")
 _WORD_LETTER = re.compile(r"(?<=[^\W\d_])[^\W\d_\x00-\x7f]|[^\W\d_\x00-\x7f](?=[^\W\d_])")
+# Sequences that appear when Latin text is read in the wrong code page, such as a symbol inside a word.
 _MISREAD = re.compile(
     r"[a-zA-Z][^\w\s\x00-\x7f’‘“”–—…´·\xad°×÷]+[a-zA-Z]|[a-z][¹³¼¾][a-z]|[£¥³][a-z]{2}|[a-z][À-ÞŠŒŽŸ]|\ufffd"
 )
-_UNKNOWN = "The file is not UTF-8, and its encoding cannot be told for certain: save it as CSV UTF-8."
+_UNKNOWN_ENCODING = (
+    "The file is not UTF-8, and its encoding cannot be told for certain: save it as CSV UTF-8."
+)
+
+# A code page is chosen if its common characters make up this share of the text, and lead by this much.
+_MIN_SIGN_SHARE = 0.15
+_MIN_LETTER_SHARE = 0.55
+_MIN_LEAD = 0.15
+# How well the text must match a language before charset-normalizer's guess is accepted.
+_MIN_COHERENCE = 0.2
+# A code page may still be right with one misread sequence, or one undecodable character, in this many.
+_BYTES_PER_MISREAD = 20
+_CHARACTERS_PER_UNDECODED = 50
+_SAMPLE_BYTES = 20_000
 
 
 def guess_codepage(sample: bytes) -> str:
+    """Return the name of the sample's codec, or raise `BadFile` if no code page clearly fits."""
     sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
-    bare = sample.translate(None, _PUNCTUATION)
-    high = len(re.findall(rb"[\x80-\xff]", bare))
-    if sum(map(len, _FOREIGN_WORD.findall(bare))) * 2 > high:
-        return _other_script(sample)
+    unpunctuated = sample.translate(None, _PUNCTUATION)
+    high_bytes = len(re.findall(rb"[\x80-\xff]", unpunctuated))
+    if sum(map(len, _NON_LATIN_WORD.findall(unpunctuated))) * 2 > high_bytes:
+        return _guess_non_latin_codepage(sample)
     for codepage, alphabets in _ALPHABETS.items():
         if codepage == "mac_roman" and not re.search(rb"[\x80-\x9f]", sample):
             continue
@@ -50,27 +66,31 @@ def guess_codepage(sample: bytes) -> str:
         if not _MISREAD.search(text) and any(letters <= set(alphabet) for alphabet in alphabets.split()):
             return codepage
     # English borrows letters from every western alphabet.
-    if len(_MISREAD.findall(sample.decode("cp1252", "replace"))) * 20 <= high:
+    if len(_MISREAD.findall(sample.decode("cp1252", "replace"))) * _BYTES_PER_MISREAD <= high_bytes:
         return "cp1252"
-    return _other_script(sample)
+    return _guess_non_latin_codepage(sample)
 
 
-def _other_script(sample: bytes) -> str:
-    for common, least in ((_COMMON_SIGNS, 0.15), (_COMMON_LETTERS, 0.55)):
-        shares = sorted((_share(sample, codepage, common[codepage]), codepage) for codepage in common)
-        (second, _), (first, codepage) = shares[-2:]
-        if first >= max(least, second + 0.15):
+def _guess_non_latin_codepage(sample: bytes) -> str:
+    for common, min_share in ((_COMMON_SIGNS, _MIN_SIGN_SHARE), (_COMMON_LETTERS, _MIN_LETTER_SHARE)):
+        shares = sorted(
+            (_share_of_common_characters(sample, codepage, common[codepage]), codepage) for codepage in common
+        )
+        (second_share, _), (best_share, codepage) = shares[-2:]
+        if best_share >= max(min_share, second_share + _MIN_LEAD):
             return codepage
     # The general detector knows more languages, but needs more text.
     from charset_normalizer import from_bytes
 
     best = from_bytes(sample, cp_isolation=[*_COMMON_SIGNS, *_COMMON_LETTERS]).best()
-    if best is None or best.coherence < 0.2:
-        raise BadFile(_UNKNOWN)
+    if best is None or best.coherence < _MIN_COHERENCE:
+        raise BadFile(_UNKNOWN_ENCODING)
     return best.encoding
 
 
-def _share(sample: bytes, codepage: str, common: str) -> float:
-    text = re.sub(r"[\x00-\x7f]", "", sample[:20_000].decode(codepage, "replace"))
+def _share_of_common_characters(sample: bytes, codepage: str, common: str) -> float:
+    """Return the share of the sample's non-ASCII characters that are in `common`, in this code page."""
+    text = re.sub(r"[\x00-\x7f]", "", sample[:_SAMPLE_BYTES].decode(codepage, "replace"))
     hits = sum(map(text.count, common))
-    return hits / len(text) if hits > 1 and text.count("\ufffd") * 50 <= len(text) else 0
+    decodes_well = text.count("\ufffd") * _CHARACTERS_PER_UNDECODED <= len(text)
+    return hits / len(text) if hits > 1 and decodes_well else 0

@@ -1,58 +1,82 @@
-"""Text that is not JSON: a table with some separator, the GAC-80K layout, or a plain list."""
+"""Read text that is not JSON: a table with some separator, the GAC-80K layout, or a plain list.
+
+The GAC-80K file has some free text, and then on each line a share of yes, a tab and a question.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import chain, dropwhile, islice, pairwise
+from typing import NamedTuple
 
 from mindpixel.core.errors import BadFile
 from mindpixel.files.grid import (
-    ENDINGS,
+    SENTENCE_ENDINGS,
     check_not_only_answers,
-    filled,
     find_header,
+    find_likely_header,
     guess_header,
-    likely_header,
-    under_guess,
-    under_header,
+    nonblank_cells,
+    read_with_guessed_header,
+    read_with_header,
 )
 from mindpixel.files.layout import Layout
 from mindpixel.files.limits import HEAD_ROWS, MAX_LINE
-from mindpixel.files.lists import list_records
+from mindpixel.files.lists import read_list_records
 from mindpixel.files.rows import GridRow, Record, Rejected
 from mindpixel.files.splitting import Lines, split_line, split_rows
 from mindpixel.files.values import is_yes_or_no
 
-# Sniffers take any frequent character, such as "?", so the separator is the one that yields a header.
+# CSV sniffers choose any frequent character, such as "?". Here the delimiter is the one that gives a header.
 _DELIMITERS = "\t;,|"
-_DECLARED = re.compile(r'"?sep=([^\w"])"?[,;\t]*', re.IGNORECASE)
+# Excel reads a first line such as sep=; as naming the delimiter.
+_DECLARED_DELIMITER = re.compile(r'"?sep=([^\w"])"?[,;\t]*', re.IGNORECASE)
 _GAC_ROW = re.compile(r"\t? *+[\d?][.,?][\d?]{1,6} *+\t[^\t]++\s*")
 
+# The first rows of the file, split by each possible delimiter.
 Grids = dict[str, list[GridRow]]
 
 
-def delimited_records(lines: Lines, layout: Layout) -> Iterator[Record | Rejected]:
+class _HeaderCandidate(NamedTuple):
+    """The best header that one delimiter gives. Candidates are compared by their fields, in this order."""
+
+    score: int
+    exact_names: int
+    line: int
+    width: int
+    delimiter: str
+
+
+def read_delimited_records(lines: Lines, layout: Layout) -> Iterator[Record | Rejected]:
+    """Work out the delimiter and the header from the first lines, and yield the file's records."""
     head = _take_head(lines)
     delimiters = _DELIMITERS
-    if head and (declared := _DECLARED.fullmatch(head[0][1].strip(" "))):
+    if head and (declared := _DECLARED_DELIMITER.fullmatch(head[0][1].strip(" "))):
         delimiters, head = declared[1], head[1:]
     grids = {
-        delimiter: [(n, split_line(line, delimiter)) for n, line in head if not _is_blank(line)]
+        delimiter: [(number, split_line(line, delimiter)) for number, line in head if not _is_blank(line)]
         for delimiter in delimiters
     }
     if not grids[delimiters[0]]:
         raise BadFile("The file is empty: check that it was saved or downloaded in full.")
-    score, _, start, _, delimiter = max(_candidate(grid, mark, layout) for mark, grid in grids.items())
-    if score < 2 and layout.headerless and (first := _gac_start(head)):
-        return under_header(["share", "question"], _gac_rows(_from(first, head, lines)), layout)
-    if score:
-        if len(dict(grids[delimiter])[start]) > 1:
-            rows = split_rows(_from(start, head, lines), delimiter)
-            return under_header(next(rows)[1], rows, layout)
-        head = [(number, line) for number, line in head if number > start]
-        grids = {mark: [row for row in grid if row[0] > start] for mark, grid in grids.items()}
+    header = max(_find_header_candidate(grid, delimiter, layout) for delimiter, grid in grids.items())
+    # A header with a single field may be just a word in the free text at the top of a GAC-80K file.
+    if header.score < 2 and layout.headerless and (gac_start := _find_gac_start(head)):
+        rows = _split_gac_rows(_lines_from(gac_start, head, lines))
+        return read_with_header(["share", "question"], rows, layout)
+    if header.score and header.width > 1:
+        rows = split_rows(_lines_from(header.line, head, lines), header.delimiter)
+        _, header_cells = next(rows)
+        return read_with_header(header_cells, rows, layout)
+    if header.score:
+        # The header names a single column, so read what is below it as if there were no header.
+        head = [(number, line) for number, line in head if number > header.line]
+        grids = {
+            delimiter: [(number, cells) for number, cells in grid if number > header.line]
+            for delimiter, grid in grids.items()
+        }
     elif not layout.headerless:
-        raise _no_header(grids, layout)
-    return _headerless(chain(head, lines), grids, layout, listed=bool(score))
+        raise _missing_header_error(grids, layout)
+    return _read_headerless(chain(head, lines), grids, layout, is_named_list=bool(header.score))
 
 
 def _is_blank(line: str) -> bool:
@@ -60,32 +84,36 @@ def _is_blank(line: str) -> bool:
 
 
 def _take_head(lines: Lines) -> list[tuple[int, str]]:
+    """Take the first lines, from which the layout is decided. Blank lines at the top are skipped."""
     head, size = [], 0
     for line in islice(dropwhile(lambda line: _is_blank(line[1]), lines), HEAD_ROWS):
         head.append(line)
-        if (size := size + len(line[1])) > MAX_LINE:
+        size += len(line[1])
+        if size > MAX_LINE:
             break
     return head
 
 
-def _from(start: int, head: list[tuple[int, str]], lines: Lines) -> Lines:
+def _lines_from(start: int, head: list[tuple[int, str]], lines: Lines) -> Lines:
+    """Return the file's lines from line number `start` on, including those already taken as the head."""
     return chain((line for line in head if line[0] >= start), lines)
 
 
-def _candidate(grid: list[GridRow], delimiter: str, layout: Layout) -> tuple[int, int, int, int, str]:
+def _find_header_candidate(grid: list[GridRow], delimiter: str, layout: Layout) -> _HeaderCandidate:
     score, index = find_header(grid, layout)
     line, cells = grid[index]
-    exact = sum(cell.strip().lower() in layout.fields for cell in cells)
-    return score, exact, line, len(cells), delimiter
+    exact_names = sum(cell.strip().lower() in layout.fields for cell in cells)
+    return _HeaderCandidate(score, exact_names, line, len(cells), delimiter)
 
 
-def _no_header(grids: Grids, layout: Layout) -> BadFile:
-    rows = [(0, likely_header(grid, layout)) for grid in grids.values()]
-    return layout.missing(likely_header(sorted(rows, key=lambda row: -len(row[1])), layout))
+def _missing_header_error(grids: Grids, layout: Layout) -> BadFile:
+    """Return the error for a file with no header, quoting the likeliest row under any delimiter."""
+    rows = [(0, find_likely_header(grid, layout)) for grid in grids.values()]
+    return layout.missing_column_error(find_likely_header(sorted(rows, key=lambda row: -len(row[1])), layout))
 
 
-def _gac_start(head: list[tuple[int, str]]) -> int | None:
-    """The first line after the free text, if the lines from there on are a share and a text."""
+def _find_gac_start(head: list[tuple[int, str]]) -> int | None:
+    """Return the number of the first GAC-80K row, if at least half of the lines from there are such rows."""
     lines = [line for line in head if line[1].strip()]
     fits = [bool(_GAC_ROW.fullmatch(line)) for _, line in lines]
     if True not in fits:
@@ -94,35 +122,51 @@ def _gac_start(head: list[tuple[int, str]]) -> int | None:
     return lines[first][0] if sum(fits) * 2 >= len(fits) - first else None
 
 
-def _gac_rows(lines: Lines) -> Iterator[GridRow]:
+def _split_gac_rows(lines: Lines) -> Iterator[GridRow]:
     # The layout has no quoting: a quote is part of what somebody typed.
     for number, line in lines:
         if line.strip():
             yield number, line.removeprefix("\t").split("\t", 1)
 
 
-def _headerless(lines: Lines, grids: Grids, layout: Layout, *, listed: bool) -> Iterator[Record | Rejected]:
-    """`listed` says that a header named the only column."""
+def _read_headerless(
+    lines: Lines, grids: Grids, layout: Layout, *, is_named_list: bool
+) -> Iterator[Record | Rejected]:
+    """Read a table of questions and answers that has no header, or else a plain list.
+
+    `is_named_list` says that a header with a single column came before these lines.
+    """
     for delimiter, grid in grids.items():
-        cut = sum(len(filled(cells)) > 1 and not _is_prose(cells, delimiter) for _, cells in grid)
-        padded = sum(len(cells) > 1 and len(filled(cells)) == 1 for _, cells in grid)
-        if cut and (cut + padded) * 2 >= len(grid) and (header := guess_header(grid, layout)):
-            return under_guess(header, split_rows(lines, delimiter), layout)
-        if not listed and cut * 2 > len(grid):
-            raise layout.missing(likely_header(grid, layout))
-    if not listed:
+        split_count = sum(
+            len(nonblank_cells(cells)) > 1 and not _is_prose(cells, delimiter) for _, cells in grid
+        )
+        padded_count = sum(len(cells) > 1 and len(nonblank_cells(cells)) == 1 for _, cells in grid)
+        if (
+            split_count
+            and (split_count + padded_count) * 2 >= len(grid)
+            and (header := guess_header(grid, layout))
+        ):
+            return read_with_guessed_header(header, split_rows(lines, delimiter), layout)
+        if not is_named_list and split_count * 2 > len(grid):
+            raise layout.missing_column_error(find_likely_header(grid, layout))
+    if not is_named_list:
         check_not_only_answers(grid, layout)
-    return list_records(lines, layout)
+    return read_list_records(lines, layout)
 
 
 def _is_prose(cells: list[str], delimiter: str) -> bool:
-    """Whether the separators in a line are a sentence's own punctuation."""
-    cells = filled(cells)
-    if delimiter == "\t" or is_yes_or_no(cells[-1]) or any(c.rstrip().endswith("?") for c in cells[:-1]):
+    """Return whether the delimiters in a line are only the punctuation of a sentence."""
+    cells = nonblank_cells(cells)
+    if (
+        delimiter == "\t"
+        or is_yes_or_no(cells[-1])
+        or any(cell.rstrip().endswith("?") for cell in cells[:-1])
+    ):
         return False
-    words = " " in cells[0].strip() or not cells[0].isascii()
-    if words and cells[-1].rstrip().endswith(ENDINGS):
+    starts_with_words = " " in cells[0].strip() or not cells[0].isascii()
+    if starts_with_words and cells[-1].rstrip().endswith(SENTENCE_ENDINGS):
         return True
+    # In a sentence, each delimiter has a space after it or is inside a number such as "1,000".
     return all(
         after.startswith(" ") or (before[-1].isdigit() and after[:3].isdigit() and " " in before + after)
         for before, after in pairwise(cells)

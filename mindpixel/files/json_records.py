@@ -1,4 +1,4 @@
-"""JSON values as records."""
+"""Turn parsed JSON rows into records. A row may be an object, an array, or just the text of a question."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -6,81 +6,93 @@ from itertools import chain, islice
 from typing import Any
 
 from mindpixel.core.errors import BadFile, Refusal
-from mindpixel.files.grid import filled, grid_records
+from mindpixel.files.grid import nonblank_cells, read_grid_records
 from mindpixel.files.json_values import Value
-from mindpixel.files.layout import Layout
+from mindpixel.files.layout import NO_COLUMN, Layout
 from mindpixel.files.limits import HEAD_ROWS
 from mindpixel.files.rows import GridRow, Record, Rejected, quoted
 
+# Only this many different keys are considered as column names.
+_MAX_KEYS = 500
 
-def json_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+
+def read_json_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+    """Decide from the first rows what kind of row the file has, and yield its records."""
     head = list(islice(values, HEAD_ROWS))
     sample = [value[2] for value in head if not isinstance(value, Rejected)]
     objects = [value for value in sample if isinstance(value, dict)]
     values = chain(head, values)
     if objects:
-        keys = list(islice(dict.fromkeys(chain.from_iterable(objects)), 500))
+        keys = list(islice(dict.fromkeys(chain.from_iterable(objects)), _MAX_KEYS))
         if not layout.score(keys):
-            raise layout.missing(keys)
-        layout.check_unnamed_answers(keys, [[_cell(row.get(key)) for key in keys] for row in objects])
-        yield from _objects(values, layout)
-    elif any(isinstance(value, list) and filled(map(_cell, value)) for value in sample):
-        yield from _arrays(values, layout)
+            raise layout.missing_column_error(keys)
+        layout.check_unnamed_answers(keys, [[_cell_text(row.get(key)) for key in keys] for row in objects])
+        yield from _object_records(values, layout)
+    elif any(isinstance(value, list) and nonblank_cells(map(_cell_text, value)) for value in sample):
+        yield from _array_records(values, layout)
     elif layout.headerless and any(isinstance(value, str) and not value.isdigit() for value in sample):
-        yield from _objects(map(_as_question, values), layout)
+        yield from _object_records(map(_wrap_as_question, values), layout)
     elif head:
         raise BadFile('The file holds no valid JSON rows: write each as {"column": "value"}.')
 
 
-def _as_question(value: Value | Rejected) -> Value | Rejected:
-    return value if isinstance(value, Rejected) else (value[0], value[1], {"question": value[2]})
+def _wrap_as_question(value: Value | Rejected) -> Value | Rejected:
+    if isinstance(value, Rejected):
+        return value
+    line, prefix, text = value
+    return line, prefix, {"question": text}
 
 
-def _objects(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+def _object_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
     @lru_cache(maxsize=64)
-    def keys_of(header: tuple[str, ...]) -> list[str | None]:
-        return [header[i] if i >= 0 else None for i in layout.positions(header)]
+    def find_keys(header: tuple[str, ...]) -> list[str | None]:
+        return [None if index == NO_COLUMN else header[index] for index in layout.find_columns(header)]
 
     for value in values:
         if isinstance(value, Rejected):
             yield value
             continue
-        line, place, row = value
+        line, prefix, row = value
         try:
             if not isinstance(row, dict):
                 raise Refusal("The row is not a JSON object.")
-            yield line, place, [key and _field(key, row[key]) for key in keys_of(tuple(row))]
+            yield line, prefix, [key and _field_text(key, row[key]) for key in find_keys(tuple(row))]
         except Refusal as refusal:
-            yield Rejected(line, place + refusal.detail)
+            yield Rejected(line, prefix + refusal.detail)
 
 
-def _arrays(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+def _array_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+    """Yield the records of rows that are arrays, and then the rows that were rejected."""
     rejected: list[Rejected] = []
 
     def rows() -> Iterator[GridRow]:
         for value in values:
             if isinstance(value, Rejected):
                 rejected.append(value)
-            elif not isinstance(value[2], list):
-                rejected.append(Rejected(value[0], value[1] + "The row is not a JSON array like the others."))
-            elif filled(cells := [_cell(cell) for cell in value[2]]):
-                yield value[0], cells
+                continue
+            line, prefix, row = value
+            if not isinstance(row, list):
+                rejected.append(Rejected(line, prefix + "The row is not a JSON array like the others."))
+            elif nonblank_cells(cells := [_cell_text(cell) for cell in row]):
+                yield line, cells
 
-    yield from grid_records(rows(), layout)
+    yield from read_grid_records(rows(), layout)
     yield from rejected
 
 
-def _field(key: str, value: Any) -> str:
+def _field_text(key: str, value: Any) -> str:
+    """Return the text of a field. Only CommonsenseQA's `validations` field may hold a list."""
     if isinstance(value, str):
         return value
     if isinstance(value, list) and key.lower() == "validations":
-        return ",".join(map(_cell, value))
+        return ",".join(map(_cell_text, value))
     if isinstance(value, list | dict):
         raise Refusal(f"The field {quoted(key)} holds a list or an object, not a single value.")
-    return _cell(value)
+    return _cell_text(value)
 
 
-def _cell(value: Any) -> str:
+def _cell_text(value: Any) -> str:
+    """Return a single value as text, and anything else as empty. Numbers are already text."""
     if isinstance(value, bool):
         return "true" if value else "false"
     return value if isinstance(value, str) else ""

@@ -1,4 +1,4 @@
-"""JSON lines and JSON documents as a run of values, each with its line."""
+"""Parse JSON lines or a JSON document into a series of rows, each with its line number."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from mindpixel.files.decoding import numbered_lines
 from mindpixel.files.layout import Layout
 from mindpixel.files.limits import MAX_JSON_DEPTH, MAX_JSON_DOCUMENT, MB
 from mindpixel.files.rows import Rejected, quoted
-from mindpixel.files.values import number_text
+from mindpixel.files.values import format_number
 
 # A line number, a prefix for messages, and the value.
 Value = tuple[int, str, Any]
@@ -19,42 +19,53 @@ Value = tuple[int, str, Any]
 # Numbers become text at once, like any other cell.
 _DECODER = json.JSONDecoder(
     parse_int=str,
-    parse_float=lambda text: number_text(float(text)),
+    parse_float=lambda text: format_number(float(text)),
     parse_constant=lambda _: None,
     strict=False,
 )
-_START = re.compile(r"""\s*+(\{\s*+(["'}]|$|\w+ ?:)|\[\s*+([\[{"\]]|$)|\[[-\d\s.,]*+\]\s*$)""")
-# A comment or a Markdown fence above the data, and a fence below it.
-_ABOVE = re.compile(r"(?:\s*+(?://|#|```)[^\r\n]*+)*+")
-_BELOW = "`\x1a\0 \n"
-_GAP = re.compile(r"[\s,:]*")
+_JSON_START = re.compile(r"""\s*+(\{\s*+(["'}]|$|\w+ ?:)|\[\s*+([\[{"\]]|$)|\[[-\d\s.,]*+\]\s*$)""")
+# Comments or a Markdown fence above the data.
+_PREAMBLE = re.compile(r"(?:\s*+(?://|#|```)[^\r\n]*+)*+")
+# A Markdown fence, Ctrl-Z or padding below the data.
+_TRAILING_CHARACTERS = "`\x1a\0 \n"
+_SEPARATORS = re.compile(r"[\s,:]*")
 _TOO_DEEP = f"The JSON is nested more than {MAX_JSON_DEPTH} deep: give a flat list of rows."
+# How far to look for a line break after the start of the first row.
+_LINE_BREAK_LOOKAHEAD = 1000
+# How many members of an array are checked to see whether it holds rows.
+_SAMPLE_MEMBERS = 20
 
 
 def is_json(start: str) -> bool:
-    return bool(_START.match(start, _data_start(start)))
+    """Return whether a file that starts with this text is JSON or JSON lines."""
+    return bool(_JSON_START.match(start, _find_data_start(start)))
 
 
-def _data_start(start: str) -> int:
-    above = _ABOVE.match(start)
-    return above.end() if above else 0
+def _find_data_start(start: str) -> int:
+    preamble = _PREAMBLE.match(start)
+    return preamble.end() if preamble else 0
 
 
 def json_values(start: str, chunks: Iterator[str], layout: Layout) -> Iterator[Value | Rejected]:
-    above = _data_start(start)
-    start = re.sub("[^\r\n]", "", start[:above]) + start[above:]
-    lines = [line for line in map(str.strip, start.splitlines()) if line.strip(_BELOW)]
-    whole = sum(line[0] + line[-1] in ("{}", "[]") for line in lines)
-    if len(lines) > 1 and whole * 2 >= len(lines) and not lines[0].endswith(("[", "{", ",")):
-        return _lines(chain([start], chunks))
-    return _document(_load(chain([start], chunks)), layout)
+    """Yield the rows of JSON lines or of a JSON document, whichever the text is.
+
+    `start` is the first chunk of text, and `chunks` gives the rest.
+    """
+    data_start = _find_data_start(start)
+    # Keep only the line breaks of the preamble, so that line numbers stay right.
+    start = re.sub("[^\r\n]", "", start[:data_start]) + start[data_start:]
+    lines = [line for line in map(str.strip, start.splitlines()) if line.strip(_TRAILING_CHARACTERS)]
+    complete_lines = sum(line[0] + line[-1] in ("{}", "[]") for line in lines)
+    if len(lines) > 1 and complete_lines * 2 >= len(lines) and not lines[0].endswith(("[", "{", ",")):
+        return _parse_lines(chain([start], chunks))
+    return _parse_document(_join_document(chain([start], chunks)), layout)
 
 
-def _lines(chunks: Iterator[str]) -> Iterator[Value | Rejected]:
+def _parse_lines(chunks: Iterator[str]) -> Iterator[Value | Rejected]:
     for number, line in numbered_lines(chunks):
-        if line := line.strip().rstrip(_BELOW):
+        if line := line.strip().rstrip(_TRAILING_CHARACTERS):
             try:
-                value, end = _decode(line, 0)
+                value, end = _decode_value(line, 0)
                 if line[end:].strip(", "):
                     raise json.JSONDecodeError("Extra data", line, end)
                 yield number, "", value
@@ -62,25 +73,29 @@ def _lines(chunks: Iterator[str]) -> Iterator[Value | Rejected]:
                 yield Rejected(number, f"The line is not valid JSON, from column {error.colno}.")
 
 
-def _load(chunks: Iterator[str]) -> str:
+def _join_document(chunks: Iterator[str]) -> str:
     parts, size = [], 0
     for chunk in chunks:
         parts.append(chunk)
-        if (size := size + len(chunk)) > MAX_JSON_DOCUMENT:
+        size += len(chunk)
+        if size > MAX_JSON_DOCUMENT:
             raise BadFile(
                 f"The JSON is over {MAX_JSON_DOCUMENT // MB} MB: save it as JSON lines, a row a line."
             )
-    return "".join(parts).replace("\r\n", "\n").replace("\r", "\n").rstrip(_BELOW)
+    return "".join(parts).replace("\r\n", "\n").replace("\r", "\n").rstrip(_TRAILING_CHARACTERS)
 
 
-def _document(text: str, layout: Layout) -> Iterator[Value]:
-    line, counted = 1, 0
+def _parse_document(text: str, layout: Layout) -> Iterator[Value]:
+    """Yield the rows of a document. Rows that share a line are told apart by a prefix with their number."""
+    line, counted_to = 1, 0
     try:
-        for ordinal, (position, value) in enumerate(_rows(text, layout), 1):
-            breaks = text.count("\n", counted, position)
-            line, counted = line + breaks, position
-            alone = breaks or (ordinal == 1 and "\n" in text[position : position + 1000])
-            yield line, "" if alone else f"Record {ordinal}: ", value
+        for ordinal, (position, value) in enumerate(_iter_rows(text, layout), 1):
+            line_breaks = text.count("\n", counted_to, position)
+            line, counted_to = line + line_breaks, position
+            has_own_line = line_breaks or (
+                ordinal == 1 and "\n" in text[position : position + _LINE_BREAK_LOOKAHEAD]
+            )
+            yield line, "" if has_own_line else f"Record {ordinal}: ", value
     except json.JSONDecodeError as error:
         if not text[error.pos :].strip() or error.msg.startswith("Unterminated"):
             raise BadFile(
@@ -91,56 +106,68 @@ def _document(text: str, layout: Layout) -> Iterator[Value]:
         ) from None
 
 
-def _rows(text: str, layout: Layout) -> Iterator[tuple[int, Any]]:
-    position = _skip(text, 0)
+def _iter_rows(text: str, layout: Layout) -> Iterator[tuple[int, Any]]:
+    """Yield the position and value of each row, whether it is alone, in an array or in a wrapper object."""
+    position = _skip_separators(text, 0)
     while position < len(text):
         if text[position] == "[":
             end = position + 1
-            for start, value, end in _members(text, position):  # noqa: B007
+            for start, value, end in _iter_members(text, position):  # noqa: B007
                 yield start, value
-            end = _skip(text, end) + 1
+            end = _skip_separators(text, end) + 1
         else:
-            value, end = _decode(text, position)
-            if path := _wrapped(value, layout):
-                yield from ((start, row) for start, row, _ in _members(text, _locate(text, position, path)))
+            value, end = _decode_value(text, position)
+            if path := _find_path_to_rows(value, layout):
+                array_start = _find_position(text, position, path)
+                yield from ((start, row) for start, row, _ in _iter_members(text, array_start))
             else:
                 yield position, value
-        position = _skip(text, end)
+        position = _skip_separators(text, end)
 
 
-def _members(text: str, position: int) -> Iterator[tuple[int, Any, int]]:
-    """An array's values, or an object's keys and values in turn. A whole parse would forget their lines."""
-    position = _skip(text, position + 1)
+def _iter_members(text: str, position: int) -> Iterator[tuple[int, Any, int]]:
+    """Yield an array's values, or an object's keys and values in turn, each as (start, value, end).
+
+    Parsing the whole document at once would lose the positions, which give the line numbers.
+    """
+    position = _skip_separators(text, position + 1)
     while not text.startswith(("]", "}"), position):
-        value, end = _decode(text, position)
+        value, end = _decode_value(text, position)
         yield position, value, end
-        position = _skip(text, end)
+        position = _skip_separators(text, end)
 
 
-def _locate(text: str, position: int, path: tuple[str, ...]) -> int:
+def _find_position(text: str, position: int, path: tuple[str, ...]) -> int:
+    """Return the position of the value that the keys in `path` lead to, from the object at `position`."""
     for key in path:
-        members = _members(text, position)
-        position = {name: start for (_, name, _), (start, _, _) in zip(members, members, strict=True)}[key]
+        members = _iter_members(text, position)
+        # Keys and values alternate, so zipping the iterator with itself pairs them.
+        starts = {name: start for (_, name, _), (start, _, _) in zip(members, members, strict=True)}
+        position = starts[key]
     return position
 
 
-def _wrapped(value: Any, layout: Layout) -> tuple[str, ...]:
-    """The keys that lead to the rows, if the value is a wrapper around them and not a row."""
+def _find_path_to_rows(value: Any, layout: Layout) -> tuple[str, ...]:
+    """Return the keys that lead to the rows if the value is a wrapper around them, and otherwise ()."""
     if not isinstance(value, dict):
         return ()
-    arrays = dict(_arrays(value, ()))
-    rows = [path for path, array in arrays.items() if any(_is_row(row, layout) for row in array[:20])]
-    if len(rows) > 1:
-        first, second = (quoted(".".join(path)) for path in rows[:2])
+    arrays = dict(_iter_arrays(value, ()))
+    paths = [
+        path for path, array in arrays.items() if any(_is_row(row, layout) for row in array[:_SAMPLE_MEMBERS])
+    ]
+    if len(paths) > 1:
+        first, second = (quoted(".".join(path)) for path in paths[:2])
         raise BadFile(f"The JSON has rows under both {first} and {second}: keep one list in a file.")
-    if rows or _is_row(value, layout):
-        return rows[0] if rows else ()
+    if paths:
+        return paths[0]
+    if _is_row(value, layout):
+        return ()
     if not any(isinstance(member, list | dict) for member in value.values()):
         return ()
     # Lists side by side may be columns, and reading one alone would drop the others.
     if len(arrays) == 1:
         [(path, array)] = arrays.items()
-        if len(value) == 1 or layout.found(path) or not any(isinstance(row, str) for row in array):
+        if len(value) == 1 or layout.find_fields(path) or not any(isinstance(row, str) for row in array):
             return path
     raise BadFile('The JSON holds no list of rows: write it as [{"column": "value"}], or as JSON lines.')
 
@@ -151,20 +178,22 @@ def _is_row(value: Any, layout: Layout) -> bool:
     )
 
 
-def _arrays(value: dict[str, Any], path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
+def _iter_arrays(value: dict[str, Any], path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
+    """Yield each array in the object and its nested objects, with the keys that lead to it."""
     for key, member in value.items():
         if isinstance(member, list):
             yield (*path, key), member
         elif isinstance(member, dict):
-            yield from _arrays(member, (*path, key))
+            yield from _iter_arrays(member, (*path, key))
 
 
-def _skip(text: str, position: int) -> int:
-    gap = _GAP.match(text, position)
-    return gap.end() if gap else position
+def _skip_separators(text: str, position: int) -> int:
+    separators = _SEPARATORS.match(text, position)
+    return separators.end() if separators else position
 
 
-def _decode(text: str, position: int) -> tuple[Any, int]:
+def _decode_value(text: str, position: int) -> tuple[Any, int]:
+    """Return the value at the position and where it ends. Raise `BadFile` if it is nested too deeply."""
     try:
         value, end = _DECODER.raw_decode(text, position)
     except RecursionError:
@@ -172,7 +201,9 @@ def _decode(text: str, position: int) -> tuple[Any, int]:
     if text.count("[", position, end) + text.count("{", position, end) > MAX_JSON_DEPTH:
         level = [value]
         for _ in range(MAX_JSON_DEPTH):
-            members = chain.from_iterable(v.values() if isinstance(v, dict) else v for v in level)
+            members = chain.from_iterable(
+                parent.values() if isinstance(parent, dict) else parent for parent in level
+            )
             level = [member for member in members if isinstance(member, list | dict)]
         if level:
             raise BadFile(_TOO_DEEP)

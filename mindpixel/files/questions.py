@@ -1,4 +1,4 @@
-"""Reading questions, with whatever a file says about their answers."""
+"""Read questions from a file, with whatever the file says about their answers."""
 
 import re
 from collections.abc import Iterator
@@ -8,20 +8,22 @@ from pathlib import Path
 from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import clean_language, clean_line, clean_question, clean_topic
-from mindpixel.files.layout import ANSWER_NAMES, KEY_NAMES, QUESTION_NAMES, Layout
+from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected
-from mindpixel.files.values import answer_word, label, read_boolean, read_count, read_id, read_share
+from mindpixel.files.values import answer_word, normalize_cell, read_boolean, read_count, read_id, read_share
 
 MAX_REF_LENGTH = 100
 STATUSES = ("held", "open", "settled", "contested", "removed")
 
-_YES_FROM, _NO_UP_TO = 0.8, 0.2
-_LIST_MARKS = re.compile(r"""[,;|\[\]"'\n]""")
+# A question whose share of yes lies between these is contested.
+_MIN_SHARE_FOR_YES = 0.8
+_MAX_SHARE_FOR_NO = 0.2
+_LIST_PUNCTUATION = re.compile(r"""[,;|\[\]"'\n]""")
 _LAYOUT = Layout(
     {
         "question": QUESTION_NAMES,
-        "answer": f"{ANSWER_NAMES} {KEY_NAMES}",
+        "answer": f"{ANSWER_NAMES} {CORRECT_ANSWER_NAMES}",
         "share": "share yesshare shareyes shareofyes yesrate yesfraction fractionyes proportionyes",
         "percent": "percent percentage percentyes yespercent yespercentage pctyes sharepercent",
         "probability": "probability prob pyes",
@@ -40,11 +42,17 @@ _LAYOUT = Layout(
     needs=[["question"]],
     headerless=True,
 )
-_topic = cache_short_texts(clean_topic)
+_clean_topic_cached = cache_short_texts(clean_topic)
 
 
 @dataclass(frozen=True, slots=True)
 class QuestionRow:
+    """One question from a file.
+
+    `ref` is the file's own id for it. `status`, `origin`, `licence`, `credit` and `public` are read only from
+    a row that has one of this site's statuses, as an export does.
+    """
+
     line: int
     text: str
     answer: bool | None
@@ -62,41 +70,43 @@ class QuestionRow:
 def read_questions(
     path: Path, *, progress: Progress | None = None, max_workbook_text: int | None = None
 ) -> Iterator[QuestionRow | Rejected]:
-    """`BadFile` can come at any point of the iteration: damage may be at the file's end.
+    """Yield each question in the file, or a `Rejected` for a row that cannot be used.
 
-    `max_workbook_text` limits the characters in a workbook's cells, for a file that is not trusted.
+    `BadFile` can be raised at any point of the iteration, because the damage may be at the end of the file.
+    For a file that is not trusted, `max_workbook_text` limits the characters in a workbook's cells.
     """
-    return parse_records(read_records(path, _LAYOUT, progress, max_workbook_text), _parse)
+    return parse_records(read_records(path, _LAYOUT, progress, max_workbook_text), _parse_question)
 
 
-def _parse(line: int, *cells: str | None) -> QuestionRow:
+def _parse_question(line: int, *cells: str | None) -> QuestionRow:
     row = dict(zip(_LAYOUT.fields, cells, strict=True))
-    if not (question := row["question"]) or not question.strip():
+    question = row["question"]
+    if not question or not question.strip():
         raise Refusal("The row has no question.")
     text = clean_question(question)
-    status = label(row["status"] or "")
+    status = normalize_cell(row["status"] or "")
     status = status if status in STATUSES else ""
     answer = read_boolean(row["answer"], "answer")
     contested = status == "contested"
-    # Our export's tallies are the site's votes so far, which its status has already weighed.
+    # In an export from Mindpixel the status already takes the tallies into account, so they are ignored.
     is_export = bool(status) and row["origin"] is not None
-    if not is_export and (share := _share_of_yes(row)) is not None:
-        side = True if share >= _YES_FROM else False if share <= _NO_UP_TO else None
-        contested = contested or side is None or answer not in (None, side)
-        answer = side
+    if not is_export and (share := _read_share_of_yes(row)) is not None:
+        voted_answer = _answer_from_share(share)
+        contested = contested or voted_answer is None or answer not in (None, voted_answer)
+        answer = voted_answer
     ref = read_id(row["id"])
     if len(ref) > MAX_REF_LENGTH:
         raise Refusal(f"An id has at most {MAX_REF_LENGTH} characters, and this one has {len(ref)}.")
     language = (row["language"] or "").strip()
     origin, licence, credit = (
-        clean_line(row[f] or "") if status else "" for f in ("origin", "licence", "credit")
+        clean_line(row[field] or "") if status else "" for field in ("origin", "licence", "credit")
     )
     return QuestionRow(
         line=line,
         text=text,
         answer=None if contested else answer,
         contested=contested,
-        topic=_topic(row["topic"] or ""),
+        topic=_clean_topic_cached(row["topic"] or ""),
         language=language and clean_language(language),
         ref=ref,
         status=status,
@@ -107,10 +117,17 @@ def _parse(line: int, *cells: str | None) -> QuestionRow:
     )
 
 
-def _share_of_yes(row: dict[str, str | None]) -> float | None:
+def _answer_from_share(share: float) -> bool | None:
+    if share >= _MIN_SHARE_FOR_YES:
+        return True
+    return False if share <= _MAX_SHARE_FOR_NO else None
+
+
+def _read_share_of_yes(row: dict[str, str | None]) -> float | None:
+    """Return the share of yes from the row's tallies, share or probability, or None if it has none."""
     yes, no = read_count(row["yes"]), read_count(row["no"])
     if row["validations"] and not yes + no:
-        votes = [answer_word(vote) for vote in _LIST_MARKS.split(row["validations"]) if len(vote) > 1]
+        votes = [answer_word(vote) for vote in _LIST_PUNCTUATION.split(row["validations"]) if len(vote) > 1]
         yes, no = votes.count("yes"), votes.count("no")
     if yes + no:
         return yes / (yes + no)

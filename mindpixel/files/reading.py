@@ -1,4 +1,4 @@
-"""From a path to parsed rows. The content decides the format, since names mislead."""
+"""Read a file as records, and parse them. The content decides the format, because file names mislead."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.files.decoding import UNDECODED, decode, numbered_lines
-from mindpixel.files.delimited import delimited_records
-from mindpixel.files.json_records import json_records
+from mindpixel.files.delimited import read_delimited_records
+from mindpixel.files.json_records import read_json_records
 from mindpixel.files.json_values import is_json, json_values
 from mindpixel.files.layout import Layout
 from mindpixel.files.rows import Progress, Record, Rejected
@@ -23,40 +23,46 @@ _MARKUP = re.compile(r"\s*<(!doctype|html|head|body|table|\?xml)\b", re.IGNORECA
 def read_records(
     path: Path, layout: Layout, progress: Progress | None, max_workbook_text: int | None = None
 ) -> Iterator[Record | Rejected]:
+    """Open the file, and yield a record with the layout's fields for each row."""
     with open_source(path, progress) as source:
-        yield from _records(source, layout, max_workbook_text)
-        source.report(1)
+        yield from _read_by_format(source, layout, max_workbook_text)
+        source.report_progress(1)
 
 
 def parse_records(
     records: Iterator[Record | Rejected], parse: Callable[..., Row]
 ) -> Iterator[Row | Rejected]:
-    """`parse` takes the line and the layout's fields in order, and refuses a bad row."""
+    """Yield what `parse` returns for each record, or a `Rejected` if it raises a `Refusal`.
+
+    `parse` is called with the line number and then the layout's fields, in order.
+    """
     for record in records:
         if isinstance(record, Rejected):
             yield record
             continue
-        line, place, cells = record
+        line, prefix, cells = record
         try:
             text = "".join(filter(None, cells))
             if not text.isascii() and UNDECODED.search(text):
                 raise Refusal("The row has bytes that are not in the file's encoding: save it as UTF-8.")
             row: Row | Rejected = parse(line, *cells)
         except Refusal as refusal:
-            row = Rejected(line, place + refusal.detail)
+            row = Rejected(line, prefix + refusal.detail)
         yield row
 
 
-def _records(source: Source, layout: Layout, max_workbook_text: int | None) -> Iterator[Record | Rejected]:
+def _read_by_format(
+    source: Source, layout: Layout, max_workbook_text: int | None
+) -> Iterator[Record | Rejected]:
     if source.is_zip:
         # Loading openpyxl takes longer than reading most text files.
-        from mindpixel.files.workbook import workbook_records
+        from mindpixel.files.workbook import read_workbook_records
 
-        return workbook_records(source, layout, max_workbook_text)
+        return read_workbook_records(source, layout, max_workbook_text)
     chunks = decode(source.blocks())
     start = next(chunks, "")
     if _MARKUP.match(start):
         raise BadFile("The file is a web page or XML, not a table: download the raw data, or save it as CSV.")
     if is_json(start):
-        return json_records(json_values(start, chunks, layout), layout)
-    return delimited_records(numbered_lines(chain([start], chunks)), layout)
+        return read_json_records(json_values(start, chunks, layout), layout)
+    return read_delimited_records(numbered_lines(chain([start], chunks)), layout)

@@ -1,6 +1,6 @@
-"""A release as a file, so that another install can draw the same batteries.
+"""Write and read a release as a file, so that another site can draw the same batteries.
 
-JSON lines: a header with the format, name and checksum, and then one array for each mindpixel.
+The file is JSON lines: a header with the format, name and checksum, and then one array for each mindpixel.
 """
 
 import json
@@ -18,12 +18,14 @@ MAX_LINE = 10_000
 
 
 def write(stream: BinaryIO, *, name: str, digest: str, items: Iterable[Mindpixel]) -> None:
+    """Write a release. The questions' ids are left out, because they mean nothing on another site."""
     stream.write(json.dumps({"format": FORMAT, "name": name, "checksum": digest}).encode() + b"\n")
     for item in items:
         stream.write(json.dumps(item[:-1], ensure_ascii=False).encode() + b"\n")
 
 
 def read(path: Path) -> tuple[str, list[Mindpixel]]:
+    """Return the release's name and items. Raise `BadFile` if the file is damaged or was edited."""
     with path.open("rb") as stream:
         lines = (line for line in iter(lambda: stream.readline(MAX_LINE), b"") if line.strip())
         try:
@@ -32,7 +34,8 @@ def read(path: Path) -> tuple[str, list[Mindpixel]]:
                 raise BadFile(
                     f"{path.name} is in a format that this version does not know. Upgrade Mindpixel."
                 )
-            name, digest, items = str(header["name"]), header["checksum"], [_item(line) for line in lines]
+            name, digest = str(header["name"]), header["checksum"]
+            items = [_parse_item(line) for line in lines]
         except BadFile:
             raise
         except (ValueError, TypeError, KeyError, RecursionError, Refusal):
@@ -44,7 +47,7 @@ def read(path: Path) -> tuple[str, list[Mindpixel]]:
     return name, items
 
 
-def _item(line: bytes) -> Mindpixel:
+def _parse_item(line: bytes) -> Mindpixel:
     text, answer, topic, language, basis = json.loads(line)
     if not isinstance(answer, bool) or basis not in BASES:
         raise ValueError

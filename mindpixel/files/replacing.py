@@ -1,4 +1,4 @@
-"""Writing a file so that a failure keeps what was there."""
+"""Write a file atomically, so that a failure leaves the old file as it was."""
 
 import os
 from collections.abc import Iterator
@@ -9,14 +9,14 @@ from typing import BinaryIO
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """A draft that takes the name only once it is whole on disk."""
-    draft = path.parent / f".{path.name}.{os.getpid()}"
+    """Open a temporary file for writing, and rename it to `path` once all of it is on disk."""
+    temporary = path.parent / f".{path.name}.{os.getpid()}"
     try:
-        draft.touch(mode)
-        with draft.open("wb") as file:
+        temporary.touch(mode)
+        with temporary.open("wb") as file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

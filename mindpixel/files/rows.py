@@ -1,25 +1,32 @@
-"""What every reader shares."""
+"""The types that all the readers share."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-# Bytes done and bytes in all. A pipe's size is unknown, and given as 0 until its end.
+# Called with the bytes read so far and the total. A pipe's size is unknown, so its total is 0 until it ends.
 Progress = Callable[[int, int], None]
 
 # A line number and the cells that start on it.
 GridRow = tuple[int, list[str]]
 
-# A line number, a prefix for messages where that alone would not find the row, and one value for each
-# field of the layout: None where the file has no such column.
+# A line number, a prefix for messages, and one value for each field of the layout. The prefix, such as
+# "Sheet 'Two': ", is empty when the line number is enough to find the row. A value is None when the file has
+# no column for that field.
 Record = tuple[int, str, Sequence[str | None]]
+
+_MAX_QUOTED_LENGTH = 40
 
 
 @dataclass(frozen=True, slots=True)
 class Rejected:
+    """A row that cannot be used, with a sentence that tells the user why."""
+
     line: int
     cause: str
 
 
 def quoted(value: str) -> str:
-    """A file's own words, made short and safe to print."""
-    return repr(value if len(value) <= 40 else value[:39] + "…")
+    """Return a value from a file in quotes, shortened and made safe to print in a message."""
+    if len(value) > _MAX_QUOTED_LENGTH:
+        value = value[: _MAX_QUOTED_LENGTH - 1] + "…"
+    return repr(value)

@@ -1,4 +1,4 @@
-"""A file or a pipe as blocks of bytes, unpacked if it is gzip."""
+"""Read a file or a pipe as blocks of bytes, and unpack it if it is gzip."""
 
 import os
 import stat
@@ -10,13 +10,19 @@ from pathlib import Path
 from typing import BinaryIO
 
 from mindpixel.core.errors import BadFile
-from mindpixel.files.limits import check_unpacked
+from mindpixel.files.limits import check_unpacked_size
 from mindpixel.files.rows import Progress
 
 BLOCK = 1 << 17
-_GZIP = b"\x1f\x8b"
+_GZIP_MAGIC = b"\x1f\x8b"
+_ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
+_TAR_MAGICS = (b"ustar\0", b"ustar  \0")
+_TAR_MAGIC_OFFSET = 257
+# This tells zlib to expect a gzip header and trailer.
+_GZIP_WBITS = 16 + zlib.MAX_WBITS
 _ARCHIVE = "an archive: unpack it first"
-_FOREIGN = {
+# The first bytes of each format, and the end of a sentence that starts with "The file is".
+_UNSUPPORTED_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old .xls workbook, or has a password: save it as .xlsx or CSV, with no password",
     b"%PDF-": "a PDF: save the table as CSV",
     b"{\\rtf": "rich text: save it as plain text",
@@ -27,51 +33,56 @@ _FOREIGN = {
     b"BZh91AY": _ARCHIVE,
     b"\x28\xb5\x2f\xfd": _ARCHIVE,
     b"version https://git-lfs": "a Git LFS pointer, not the data: fetch it with git lfs pull",
-    _GZIP: "gzipped twice: unpack it first",
+    _GZIP_MAGIC: "gzipped twice: unpack it first",
 }
 
 
 class Source:
-    """Read once from front to back, since a pipe cannot seek."""
+    """The bytes of an open file, which can be read only once and in order, because a pipe cannot seek.
+
+    Creating it raises `BadFile` for a format that is known to be unsupported. Read either `blocks()`, which
+    reports progress, or `quiet_blocks`, which does not.
+    """
 
     def __init__(self, stream: BinaryIO, progress: Progress | None) -> None:
         status = os.fstat(stream.fileno())
         self._size = status.st_size if stat.S_ISREG(status.st_mode) else 0
         self._stream = stream
         self._progress = progress
-        self._done = 0
-        first, blocks = _peek(self._read())
-        if first.startswith(_GZIP):
-            first, blocks = _peek(self._unpack(blocks))
-        for magic, what in _FOREIGN.items():
-            if first.startswith(magic):
-                raise BadFile(f"The file is {what}.")
-        if first.startswith((b"ustar\0", b"ustar  \0"), 257):
+        self._bytes_read = 0
+        first_block, blocks = _peek(self._read_blocks())
+        if first_block.startswith(_GZIP_MAGIC):
+            first_block, blocks = _peek(self._unpack_gzip(blocks))
+        for magic, description in _UNSUPPORTED_FORMATS.items():
+            if first_block.startswith(magic):
+                raise BadFile(f"The file is {description}.")
+        if first_block.startswith(_TAR_MAGICS, _TAR_MAGIC_OFFSET):
             raise BadFile(f"The file is {_ARCHIVE}.")
-        self.is_zip = first.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+        self.is_zip = first_block.startswith(_ZIP_MAGICS)
         self.quiet_blocks = blocks
 
     def blocks(self) -> Iterator[bytes]:
+        """Yield the unpacked blocks, and report progress after each one."""
         for block in self.quiet_blocks:
             yield block
             if self._progress:
-                self._progress(self._done, self._size and max(self._size, self._done))
+                self._progress(self._bytes_read, self._size and max(self._size, self._bytes_read))
 
-    def report(self, share: float) -> None:
-        """Progress once every byte has been taken."""
+    def report_progress(self, share: float) -> None:
+        """Report what share of the work is done. Use it only after every byte has been read."""
         if self._progress:
-            self._progress(int(self._done * share), self._done)
+            self._progress(int(self._bytes_read * share), self._bytes_read)
 
-    def _read(self) -> Iterator[bytes]:
+    def _read_blocks(self) -> Iterator[bytes]:
         try:
             while block := self._stream.read(BLOCK):
-                self._done += len(block)
+                self._bytes_read += len(block)
                 yield block
         except OSError as error:
             raise BadFile(f"The file could not be read ({error.strerror}): copy it and try again.") from None
 
-    def _unpack(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
-        unpacker = zlib.decompressobj(wbits=31)
+    def _unpack_gzip(self, blocks: Iterator[bytes]) -> Iterator[bytes]:
+        unpacker = zlib.decompressobj(wbits=_GZIP_WBITS)
         unpacked = 0
         for data in blocks:
             while data:
@@ -79,14 +90,14 @@ class Source:
                     # Joined gzip files are one valid file, and some tools pad the end with zeros.
                     if not (data := data.lstrip(b"\0")):
                         break
-                    unpacker = zlib.decompressobj(wbits=31)
+                    unpacker = zlib.decompressobj(wbits=_GZIP_WBITS)
                 try:
                     block = unpacker.decompress(data, BLOCK)
                 except zlib.error:
                     raise BadFile("The gzip file is damaged: download or pack it again.") from None
                 data = unpacker.unused_data if unpacker.eof else unpacker.unconsumed_tail
                 unpacked += len(block)
-                check_unpacked(unpacked, self._done - len(data))
+                check_unpacked_size(unpacked, self._bytes_read - len(data))
                 yield block
         if not unpacker.eof:
             raise BadFile("The gzip file is cut short: download or pack it again.")
@@ -94,6 +105,7 @@ class Source:
 
 @contextmanager
 def open_source(path: Path, progress: Progress | None) -> Iterator[Source]:
+    """Open the path as a `Source`, or raise a `BadFile` that says why it cannot be opened."""
     with _open(path) as stream:
         yield Source(stream, progress)
 
@@ -111,9 +123,10 @@ def _open(path: Path) -> BinaryIO:
 
 
 def _peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
-    first = b""
+    """Return a first block of full size if there is enough data, and all the blocks including it."""
+    first_block = b""
     for block in blocks:
-        first += block
-        if len(first) >= BLOCK:
+        first_block += block
+        if len(first_block) >= BLOCK:
             break
-    return first, chain([first], blocks)
+    return first_block, chain([first_block], blocks)

@@ -1,4 +1,4 @@
-"""Reading one cell: an answer, an id, a share, a count or a time."""
+"""Read one cell as an answer, an id, a share, a count or a time."""
 
 import re
 from datetime import UTC, datetime
@@ -16,29 +16,30 @@ _SPELLINGS = {
     # How R, pandas, databases and spreadsheets write an empty cell.
     "": ",na,n/a,#n/a,<na>,nan,null,\\n",
 }
-_ANSWERS = {word: answer for answer, words in _SPELLINGS.items() for word in words.split(",")}
-_WHOLE = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0{4,}|([01])[.,]0+")
+_ANSWER_BY_SPELLING = {word: answer for answer, words in _SPELLINGS.items() for word in words.split(",")}
+_WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0{4,}|([01])[.,]0+")
 _SHARE = re.compile(r"(\d++[.,]?\d*+(?:e[-+]?\d+)?|[.,]\d+) ?(%?)")
 _COUNT = re.compile(r"\d{1,15}|[1-9]\d{0,2}([, '])\d{3}(\1\d{3}){0,3}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 @cache_short_texts
-def label(cell: str) -> str:
-    """The cell without case, and without the zeros that make 1 into 1.0."""
-    if len(cell := cell.strip()) > MAX_LENGTH:
-        # It is no answer, count or status, so it is not worth normalising.
+def normalize_cell(cell: str) -> str:
+    """Return the cell in lower case, and a whole number such as 1.0 as 1."""
+    cell = cell.strip()
+    if len(cell) > MAX_LENGTH:
+        # So long a cell cannot be an answer, a count or a status, so it is not worth normalising.
         return cell.casefold()
     word = fold_for_search(cell)
-    whole = _WHOLE.fullmatch(word)
+    whole = _WHOLE_NUMBER.fullmatch(word)
     return whole[whole.lastindex or 0] if whole else word
 
 
 @cache_short_texts
 def answer_word(cell: str) -> str | None:
-    """One of yes, no and unsure; "" for an empty cell; None for anything else."""
-    word = label(cell)
-    return _ANSWERS.get(word.rstrip(".!") or word)
+    """Return "yes", "no" or "unsure". Return "" for an empty cell, and None for anything else."""
+    word = normalize_cell(cell)
+    return _ANSWER_BY_SPELLING.get(word.rstrip(".!") or word)
 
 
 def is_yes_or_no(cell: str) -> bool:
@@ -46,6 +47,7 @@ def is_yes_or_no(cell: str) -> bool:
 
 
 def read_boolean(cell: str | None, name: str) -> bool | None:
+    """Return True for yes, False for no and None for an empty cell. A refusal calls the field `name`."""
     if not cell or (word := answer_word(cell)) == "":
         return None
     if word not in ("yes", "no"):
@@ -54,6 +56,7 @@ def read_boolean(cell: str | None, name: str) -> bool | None:
 
 
 def read_id(cell: str | None) -> str:
+    """Return the cell as a clean id, or an empty string if there is none."""
     if not cell:
         return ""
     text = cell if cell.isascii() and cell.isprintable() and " " not in cell else clean_line(cell)
@@ -62,31 +65,39 @@ def read_id(cell: str | None) -> str:
 
 
 def read_share(cell: str | None, *, percent: bool = False) -> float | None:
-    """`percent` says that the column's name promises numbers out of 100."""
+    """Return a share from 0 to 1, or None for an empty cell.
+
+    `percent` says that the column's name promises numbers out of 100.
+    """
     if not cell or answer_word(cell) == "":
         return None
-    if found := _SHARE.fullmatch(label(cell)):
-        share = float(found[1].replace(",", "."))
-        if percent and not found[2] and 0 < share <= 1:
+    if match := _SHARE.fullmatch(normalize_cell(cell)):
+        number, percent_sign = match.groups()
+        share = float(number.replace(",", "."))
+        if percent and not percent_sign and 0 < share <= 1:
             raise Refusal(
                 f"The percentage {quoted(cell)} could be out of 1 or of 100: write it with a % sign."
             )
-        share /= 100 if percent or found[2] else 1
+        share /= 100 if percent or percent_sign else 1
         if share <= 1:
             return share
     raise Refusal(f"The share {quoted(cell)} is not a number from 0 to 1, or from 0% to 100%.")
 
 
 def read_count(cell: str | None) -> int:
+    """Return a count of votes, which may have separators between thousands. An empty cell is 0."""
     if not cell or answer_word(cell) == "":
         return 0
-    if not _COUNT.fullmatch(word := label(cell)):
+    if not _COUNT.fullmatch(word := normalize_cell(cell)):
         raise Refusal(f"The count of votes {quoted(cell)} is not a whole number in plain digits.")
     return int(re.sub(r"\D", "", word))
 
 
 def read_time(cell: str | None) -> datetime | None:
-    """Only ISO 8601, since 01/02/2024 is two different days. With no zone it is UTC."""
+    """Return an ISO 8601 time in UTC, or None for anything else. A time with no zone is taken as UTC.
+
+    Other formats are not read, because 01/02/2024 can mean two different days.
+    """
     if not cell or not _ISO_DATE.match(cell := cell.strip()):
         return None
     try:
@@ -96,6 +107,6 @@ def read_time(cell: str | None) -> datetime | None:
         return None
 
 
-def number_text(number: float) -> str:
-    """Spreadsheets and JSON writers turn the id 3 into 3.0."""
+def format_number(number: float) -> str:
+    """Return a number as text. Spreadsheets and JSON writers turn the id 3 into 3.0, so this drops .0."""
     return str(int(number)) if number.is_integer() else repr(number)

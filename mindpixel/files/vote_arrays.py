@@ -1,4 +1,4 @@
-"""A file's votes as arrays."""
+"""Collect a file's votes into the arrays that the consensus and agreement calculations take."""
 
 from array import array
 from collections.abc import Iterable
@@ -13,7 +13,11 @@ from mindpixel.files.votes import VoteRow
 
 @dataclass(frozen=True)
 class Crowd:
-    """Each vote is a code for its item, voter and answer; the dictionaries give the codes by name."""
+    """The usable votes of a file, as parallel arrays of codes for their items, voters and answers.
+
+    The dictionaries map each name to its code. `left_out` counts the unsure and uncounted votes, and
+    `repeats` counts a voter's later votes on the same item.
+    """
 
     item_codes: dict[str, int]
     voter_codes: dict[str, int]
@@ -25,37 +29,35 @@ class Crowd:
     left_out: int
     repeats: int
 
-    def counts(self) -> NDArray[np.int64]:
-        """Votes by item and answer."""
+    def count_by_item_and_answer(self) -> NDArray[np.int64]:
+        """Return a table of vote counts, with a row for each item and a column for each answer."""
         shape = len(self.item_codes), len(self.answer_codes)
         cells = self.items.astype(np.int64) * shape[1] + self.answers
         return np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape)
 
 
-def gather(rows: Iterable[VoteRow | Rejected]) -> Crowd:
-    """Unsure and uncounted votes are left out, and only a voter's first vote on an item is kept."""
-    items: dict[str, int] = {}
-    voters: dict[str, int] = {}
-    answers: dict[str, int] = {}
-    codes, rejected, left_out = array("i"), [], 0
+def collect_votes(rows: Iterable[VoteRow | Rejected]) -> Crowd:
+    """Collect the votes, leaving out unsure and uncounted ones. Only a voter's first on an item is kept."""
+    item_codes: dict[str, int] = {}
+    voter_codes: dict[str, int] = {}
+    answer_codes: dict[str, int] = {}
+    codes = array("i")
+    rejected = []
+    left_out = 0
     for row in rows:
         if isinstance(row, Rejected):
             rejected.append(row)
             continue
-        item = items.setdefault(row.item, len(items))
+        item = item_codes.setdefault(row.item, len(item_codes))
         if row.counted and row.answer != "unsure":
-            codes.extend(
-                (
-                    item,
-                    voters.setdefault(row.voter, len(voters)),
-                    answers.setdefault(row.answer, len(answers)),
-                )
-            )
+            voter = voter_codes.setdefault(row.voter, len(voter_codes))
+            answer = answer_codes.setdefault(row.answer, len(answer_codes))
+            codes.extend((item, voter, answer))
         else:
             left_out += 1
-    table = np.array(codes, np.intc).reshape(-1, 3)
-    _, first = np.unique(table[:, 0].astype(np.int64) * len(voters) + table[:, 1], return_index=True)
-    item_of, voter_of, answer_of = table[np.sort(first)].T
-    return Crowd(
-        items, voters, answers, item_of, voter_of, answer_of, rejected, left_out, len(table) - len(first)
-    )
+    votes = np.array(codes, np.intc).reshape(-1, 3)
+    item_voter_pairs = votes[:, 0].astype(np.int64) * len(voter_codes) + votes[:, 1]
+    _, first_indexes = np.unique(item_voter_pairs, return_index=True)
+    items, voters, answers = votes[np.sort(first_indexes)].T
+    repeats = len(votes) - len(first_indexes)
+    return Crowd(item_codes, voter_codes, answer_codes, items, voters, answers, rejected, left_out, repeats)

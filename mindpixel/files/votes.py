@@ -1,4 +1,4 @@
-"""Reading a crowd's votes, and the known answers that go with them."""
+"""Read a crowd's votes from a file, and the known answers that go with them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -9,35 +9,39 @@ from pathlib import Path
 
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import MIN_LENGTH, clean_line, clean_question
-from mindpixel.files.layout import ANSWER_NAMES, KEY_NAMES, QUESTION_NAMES, Layout
+from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected, quoted
-from mindpixel.files.values import answer_word, label, read_boolean, read_id, read_time
+from mindpixel.files.values import answer_word, normalize_cell, read_boolean, read_id, read_time
 
 _ITEM_NAMES = "item itemid questionid qid task taskid hitid object objectid instance example unit unitid"
-_VOTERS = "voter worker annotator rater user judge coder participant respondent person performer"
-_VOTER_NAMES = " ".join(f"{name} {name}id {name}name" for name in _VOTERS.split())
-_NAMES_ITEM = {"item": _ITEM_NAMES, "id": "id", "question": QUESTION_NAMES}
-_VOTES = Layout(
+_VOTER_WORDS = "voter worker annotator rater user judge coder participant respondent person performer"
+_VOTER_NAMES = " ".join(f"{name} {name}id {name}name" for name in _VOTER_WORDS.split())
+# Any one of these fields identifies the item.
+_ITEM_FIELDS = {"item": _ITEM_NAMES, "id": "id", "question": QUESTION_NAMES}
+_VOTES_LAYOUT = Layout(
     {
-        **_NAMES_ITEM,
+        **_ITEM_FIELDS,
         "voter": _VOTER_NAMES,
         "answer": f"{ANSWER_NAMES} vote rating judgment judgement annotation choice",
         "counted": "counted",
         "created_at": "createdat",
     },
-    needs=[list(_NAMES_ITEM), ["voter"], ["answer"]],
+    needs=[list(_ITEM_FIELDS), ["voter"], ["answer"]],
 )
-_KNOWN = Layout(
-    {**_NAMES_ITEM, "answer": f"{ANSWER_NAMES} {KEY_NAMES}"}, needs=[list(_NAMES_ITEM), ["answer"]]
+_KNOWN_LAYOUT = Layout(
+    {**_ITEM_FIELDS, "answer": f"{ANSWER_NAMES} {CORRECT_ANSWER_NAMES}"},
+    needs=[list(_ITEM_FIELDS), ["answer"]],
 )
-_ANSWER_AT = _VOTES.fields.index("answer")
-_LABEL_SAMPLE = 5000
+_ANSWER_INDEX = _VOTES_LAYOUT.fields.index("answer")
+_CATEGORY_SAMPLE_ROWS = 5000
 
 
-# Not frozen: that alone would add half to the time that a million votes take.
+# This is not frozen, because that would make reading a million votes take half as long again.
 @dataclass(slots=True)
 class VoteRow:
+    """One vote from a file. `item` identifies the question, and `text` is its wording if the file has it."""
+
     line: int
     item: str
     text: str
@@ -48,7 +52,9 @@ class VoteRow:
 
 
 @dataclass(frozen=True, slots=True)
-class KnownRow:
+class KnownAnswerRow:
+    """An item's known answer."""
+
     line: int
     item: str
     answer: bool
@@ -57,40 +63,50 @@ class KnownRow:
 def read_votes(
     path: Path, *, any_label: bool = False, progress: Progress | None = None
 ) -> Iterator[VoteRow | Rejected]:
-    """With `any_label`, an answer that is not yes, no or unsure is kept as a category, in lower case."""
-    records = read_records(path, _VOTES, progress)
+    """Yield each vote in the file, or a `Rejected` for a row that cannot be used.
+
+    With `any_label`, an answer that is not yes, no or unsure is kept as a category, in lower case.
+    """
+    records = read_records(path, _VOTES_LAYOUT, progress)
     read_answer: Callable[[str], str | None] = answer_word
     if any_label:
-        head = list(islice(records, _LABEL_SAMPLE))
-        read_answer = _categories({r[2][_ANSWER_AT] or "" for r in head if not isinstance(r, Rejected)})
+        head = list(islice(records, _CATEGORY_SAMPLE_ROWS))
+        rows = [record[2] for record in head if not isinstance(record, Rejected)]
+        read_answer = _make_category_reader({cells[_ANSWER_INDEX] or "" for cells in rows})
         records = chain(head, records)
-    # A question's text comes again with each of its votes.
-    clean = lru_cache(maxsize=1 << 16)(clean_question)
-    yield from parse_records(records, partial(_vote, read_answer, clean))
+    # A question's text is repeated with each of its votes, so cleaning it is worth caching.
+    clean_text = lru_cache(maxsize=1 << 16)(clean_question)
+    yield from parse_records(records, partial(_parse_vote, read_answer, clean_text))
 
 
-def read_known(path: Path) -> Iterator[KnownRow | Rejected]:
-    return parse_records(read_records(path, _KNOWN, None), _known)
+def read_known_answers(path: Path) -> Iterator[KnownAnswerRow | Rejected]:
+    """Yield each known answer in the file, or a `Rejected` for a row that cannot be used."""
+    return parse_records(read_records(path, _KNOWN_LAYOUT, None), _parse_known_answer)
 
 
-def _categories(sample: set[str]) -> Callable[[str], str]:
-    """On a scale of 1 to 5, 1 is no yes; among the grades A to F, F is no false."""
-    others = [label(cell) for cell in sample if answer_word(cell) is None]
-    scale = any(word.lstrip("-").isdigit() for word in others)
-    letters = any(len(word) == 1 and word.isalpha() for word in others)
+def _make_category_reader(sample: set[str]) -> Callable[[str], str]:
+    """Return a function that reads an answer as a category, given a sample of the file's answers.
+
+    On a scale of 1 to 5, "1" must not be read as yes. Among the grades A to F, "F" must not be read as false.
+    """
+    other_labels = [normalize_cell(cell) for cell in sample if answer_word(cell) is None]
+    is_numeric_scale = any(word.lstrip("-").isdigit() for word in other_labels)
+    is_letter_scale = any(len(word) == 1 and word.isalpha() for word in other_labels)
 
     @lru_cache(maxsize=256)
-    def category(cell: str) -> str:
-        word, answer = label(cell), answer_word(cell)
-        is_code = (scale and word.isdigit()) or (letters and len(word) == 1 and word.isalpha())
+    def read_category(cell: str) -> str:
+        word, answer = normalize_cell(cell), answer_word(cell)
+        is_code = (is_numeric_scale and word.isdigit()) or (
+            is_letter_scale and len(word) == 1 and word.isalpha()
+        )
         return word if answer is None or is_code else answer
 
-    return category
+    return read_category
 
 
-def _vote(
+def _parse_vote(
     read_answer: Callable[[str], str | None],
-    clean: Callable[[str], str],
+    clean_text: Callable[[str], str],
     line: int,
     item: str | None,
     row_id: str | None,
@@ -101,35 +117,41 @@ def _vote(
     created_at: str | None,
 ) -> VoteRow:
     # Beside a question, a column called "id" numbers the votes.
-    item, text = _item(row_id if item is None and question is None else item, question, clean)
+    if item is None and question is None:
+        item = row_id
+    item, text = _read_item_and_text(item, question, clean_text)
     if not (voter := read_id(voter)):
         raise Refusal("The row has no voter.")
     if (word := read_answer(answer or "")) is None:
         raise Refusal(f"The answer {quoted(answer or '')} is not yes, no or unsure.")
     if not word:
         raise Refusal("The row has no answer.")
-    counts = not counted or read_boolean(counted, "counted value") is not False
-    return VoteRow(line, item, text, voter, word, counts, read_time(created_at) if created_at else None)
+    is_counted = not counted or read_boolean(counted, "counted value") is not False
+    return VoteRow(line, item, text, voter, word, is_counted, read_time(created_at) if created_at else None)
 
 
-def _known(
+def _parse_known_answer(
     line: int, item: str | None, row_id: str | None, question: str | None, answer: str | None
-) -> KnownRow:
+) -> KnownAnswerRow:
     item = row_id if item is None else item
-    item, _ = _item(item, question if item is None else None, clean_question)
+    item, _ = _read_item_and_text(item, question if item is None else None, clean_question)
     if (known := read_boolean(answer, "answer")) is None:
         raise Refusal("The row has no answer.")
-    return KnownRow(line, item, known)
+    return KnownAnswerRow(line, item, known)
 
 
-def _item(item: str | None, question: str | None, clean: Callable[[str], str]) -> tuple[str, str]:
+def _read_item_and_text(
+    item: str | None, question: str | None, clean_text: Callable[[str], str]
+) -> tuple[str, str]:
+    """Return the item's id and the question's text. If the file has no ids, the text is also the id."""
     text = ""
     if question and question.strip():
         # Published crowd sets often put running numbers in a column called "question".
         if item is None and (len(question.strip()) < MIN_LENGTH or question.strip().isdigit()):
             item = clean_line(question)
         else:
-            text = clean(question)
-    if not (item := text if item is None else read_id(item)):
+            text = clean_text(question)
+    item = text if item is None else read_id(item)
+    if not item:
         raise Refusal("The row has no item.")
     return item, text

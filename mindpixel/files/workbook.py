@@ -1,4 +1,4 @@
-"""An xlsx workbook's sheets as records."""
+"""Read the sheets of an xlsx workbook as records."""
 
 import re
 import tempfile
@@ -13,7 +13,7 @@ from typing import IO, Any
 from openpyxl import load_workbook
 
 from mindpixel.core.errors import BadFile
-from mindpixel.files.grid import filled, find_header, grid_records, likely_header
+from mindpixel.files.grid import find_header, find_likely_header, nonblank_cells, read_grid_records
 from mindpixel.files.layout import Layout
 from mindpixel.files.limits import (
     HEAD_ROWS,
@@ -21,25 +21,28 @@ from mindpixel.files.limits import (
     MAX_SHEET_ROWS,
     MAX_WORKBOOK_PART,
     MB,
-    check_unpacked,
+    check_unpacked_size,
 )
 from mindpixel.files.rows import GridRow, Record, Rejected, quoted
 from mindpixel.files.source import Source
-from mindpixel.files.values import number_text
+from mindpixel.files.values import format_number
 
 _DAMAGED = "The workbook is damaged or cut short: open it in a spreadsheet and save it again."
+# xlsx writes a character that XML cannot hold as, for example, _x000B_.
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
-_BATCH = 2000
+_BATCH_ROWS = 2000
+# A larger workbook is copied to disk.
+_MAX_BYTES_IN_MEMORY = 20 * MB
 
 
 class _TextBudget:
-    """Counts what is read, since a small workbook can repeat one long text in any number of cells."""
+    """A limit on the text that is read. A small workbook can repeat one long text in many cells."""
 
     def __init__(self, limit: int | None) -> None:
         self.limit, self.used = limit, 0
 
     def spend(self, row: Sequence[Any]) -> Sequence[Any]:
-        """Count the row's characters, and one more for each row and cell. Returns the row."""
+        """Count the row's characters, plus one for the row and one for each cell, and return the row."""
         if self.limit is not None:
             self.used += 1 + len(row) + sum(len(cell.value) for cell in row if isinstance(cell.value, str))
             if self.used > self.limit:
@@ -47,10 +50,13 @@ class _TextBudget:
         return row
 
 
-def workbook_records(source: Source, layout: Layout, max_text: int | None) -> Iterator[Record | Rejected]:
+def read_workbook_records(
+    source: Source, layout: Layout, max_text: int | None
+) -> Iterator[Record | Rejected]:
+    """Yield the records of every visible sheet that holds the table. `max_text` limits the text read."""
     budget = _TextBudget(max_text)
-    # A zip's index is at its end, so a pipe or a gzip stream has to be put down first.
-    with tempfile.SpooledTemporaryFile(20 * MB) as file:
+    # A zip's index is at its end, so a pipe or a gzip stream must be copied to a seekable file first.
+    with tempfile.SpooledTemporaryFile(_MAX_BYTES_IN_MEMORY) as file:
         with _refusing_damage():
             for block in source.quiet_blocks:
                 file.write(block)
@@ -59,14 +65,15 @@ def workbook_records(source: Source, layout: Layout, max_text: int | None) -> It
             book = load_workbook(file, read_only=True, data_only=True, keep_links=False)
         with closing(book):
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            for sheet in _choose(sheets, layout, budget):
-                place = f"Sheet {quoted(sheet.title)}: " if len(sheets) > 1 else ""
-                rows = _rows(sheet, budget, lambda: source.report(file.tell() / size))
-                yield from grid_records(rows, layout, place)
+            for sheet in _choose_sheets(sheets, layout, budget):
+                prefix = f"Sheet {quoted(sheet.title)}: " if len(sheets) > 1 else ""
+                rows = _read_rows(sheet, budget, lambda: source.report_progress(file.tell() / size))
+                yield from read_grid_records(rows, layout, prefix)
 
 
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
+    """Turn any error from reading the workbook into a `BadFile`, and hide openpyxl's warnings."""
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
@@ -78,67 +85,80 @@ def _refusing_damage() -> Iterator[None]:
 
 
 def _check_archive(file: IO[bytes], size: int) -> None:
-    """The stated sizes can be trusted, because zipfile never unpacks past them."""
+    """Raise `BadFile` if the zip is not a workbook, or would unpack to too much.
+
+    The sizes that the zip states can be trusted, because zipfile never unpacks past them.
+    """
     with zipfile.ZipFile(file) as archive:
         parts = archive.infolist()
     if not any(re.fullmatch(r"xl/workbook\w*\.xml", part.filename) for part in parts):
         raise BadFile("The file is a zip but not an xlsx workbook: unpack it, or save it as .xlsx or CSV.")
-    check_unpacked(sum(part.file_size for part in parts), size)
-    if any(p.file_size > MAX_WORKBOOK_PART and not p.filename.startswith("xl/worksheets/") for p in parts):
+    check_unpacked_size(sum(part.file_size for part in parts), size)
+    # Sheets are streamed, but the other parts are loaded whole.
+    loaded_parts = [part for part in parts if not part.filename.startswith("xl/worksheets/")]
+    if any(part.file_size > MAX_WORKBOOK_PART for part in loaded_parts):
         raise BadFile(f"The workbook holds over {MAX_WORKBOOK_PART // MB} MB of text: save it as CSV.")
 
 
-def _choose(sheets: list[Any], layout: Layout, budget: _TextBudget) -> list[Any]:
-    """The sheets that share the header, passing over notes and charts."""
-    heads = {sheet: head for sheet in sheets if (head := list(islice(_rows(sheet, budget), HEAD_ROWS)))}
+def _choose_sheets(sheets: list[Any], layout: Layout, budget: _TextBudget) -> list[Any]:
+    """Return the sheets that hold the table, and skip those with notes or charts.
+
+    Raise `BadFile` if two sheets have headers that name different fields.
+    """
+    heads = {sheet: head for sheet in sheets if (head := list(islice(_read_rows(sheet, budget), HEAD_ROWS)))}
     if not heads:
         raise BadFile("The workbook is empty: check that its rows are on a sheet that is not hidden.")
     if len(heads) == 1:
         return list(heads)
-    headers = {}
+    fields_by_sheet = {}
     for sheet, head in heads.items():
         score, index = find_header(head, layout)
         if score:
-            headers[sheet] = layout.found(head[index][1])
-    if not headers:
-        raise layout.missing(likely_header(list(chain(*heads.values())), layout))
-    first, *others = headers
+            fields_by_sheet[sheet] = layout.find_fields(head[index][1])
+    if not fields_by_sheet:
+        raise layout.missing_column_error(find_likely_header(list(chain(*heads.values())), layout))
+    first, *others = fields_by_sheet
     for other in others:
-        if headers[other] != headers[first]:
+        if fields_by_sheet[other] != fields_by_sheet[first]:
             raise BadFile(
                 f"The sheets {quoted(first.title)} and {quoted(other.title)} hold different tables: "
                 "save the one to read as a file of its own."
             )
-    return list(headers)
+    return list(fields_by_sheet)
 
 
-def _rows(sheet: Any, budget: _TextBudget, report: Callable[[], None] | None = None) -> Iterator[GridRow]:
+def _read_rows(
+    sheet: Any, budget: _TextBudget, report_progress: Callable[[], None] | None = None
+) -> Iterator[GridRow]:
+    """Yield the sheet's rows that are not empty. Without `report_progress`, read in small batches."""
     # Many programs state a sheet's size wrongly, and openpyxl would stop there.
     sheet.reset_dimensions()
     rows = enumerate(map(budget.spend, sheet.iter_rows()), 1)
     while True:
         with _refusing_damage():
-            size = _BATCH if report else HEAD_ROWS
-            batch = [(line, [_text(cell) for cell in row[:MAX_COLUMNS]]) for line, row in islice(rows, size)]
+            size = _BATCH_ROWS if report_progress else HEAD_ROWS
+            batch = [
+                (line, [_cell_text(cell) for cell in row[:MAX_COLUMNS]]) for line, row in islice(rows, size)
+            ]
         if not batch:
             return
         if batch[-1][0] > MAX_SHEET_ROWS:
             raise BadFile(f"A sheet has more than {MAX_SHEET_ROWS:,} rows: save the table as CSV.")
-        yield from (row for row in batch if filled(row[1]))
-        if report:
-            report()
+        yield from (row for row in batch if nonblank_cells(row[1]))
+        if report_progress:
+            report_progress()
 
 
-def _text(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     value = cell.value
     if value is None:
         return ""
     if isinstance(value, str):
-        return _ESCAPE.sub(lambda found: chr(int(found[1], 16)), value)
+        return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), value)
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, int | float) and cell.number_format.endswith("%"):
         return f"{value * 100:.10g}%"
     if isinstance(value, float):
-        return number_text(value)
+        return format_number(value)
     return value.isoformat() if isinstance(value, date) else str(value)

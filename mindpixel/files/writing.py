@@ -1,4 +1,4 @@
-"""Writing a table as CSV, JSON lines or xlsx, a row at a time."""
+"""Write a table as CSV, JSON lines or xlsx, one row at a time."""
 
 import codecs
 import csv
@@ -17,20 +17,25 @@ Rows = Iterable[Sequence[Cell]]
 
 FORMATS = ("csv", "jsonl", "xlsx")
 
-# XML cannot hold these, so xlsx spells them _x000B_; text that already looks so has its "_" spelled out.
+# XML cannot hold these characters, so xlsx writes them in the form _x000B_. In text that already has that
+# form, the "_" is itself escaped.
 _XLSX_ESCAPED = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 # Some readers of JSON lines break lines at these.
 _JSON_ESCAPED = re.compile("[\x85\u2028\u2029\ud800-\udfff\ufeff]")
-_EXACT_IN_XLSX = 10**15
+# A spreadsheet keeps only 15 digits, so longer integers are written as text.
+_XLSX_INTEGER_LIMIT = 10**15
 
 
 def write_table(rows: Rows, *, columns: Sequence[str], format: str, stream: BinaryIO) -> int:
-    """Returns the number of rows. The stream need not seek, and is left open."""
+    """Write the header and the rows to the stream, and return the number of rows.
+
+    The stream need not be seekable, and is left open. NaN and infinity are written as empty cells.
+    """
     if format not in FORMATS:
         raise Refusal(f"The format must be one of {', '.join(FORMATS)}, not {format!r}.")
     count = 0
 
-    def counted() -> Iterator[list[Cell]]:
+    def checked_rows() -> Iterator[list[Cell]]:
         nonlocal count
         for row in rows:
             if len(row) != len(columns):
@@ -38,12 +43,13 @@ def write_table(rows: Rows, *, columns: Sequence[str], format: str, stream: Bina
             count += 1
             yield [None if isinstance(cell, float) and not math.isfinite(cell) else cell for cell in row]
 
-    {"csv": _write_csv, "jsonl": _write_jsonl, "xlsx": _write_xlsx}[format](counted(), columns, stream)
+    writers = {"csv": _write_csv, "jsonl": _write_jsonl, "xlsx": _write_xlsx}
+    writers[format](checked_rows(), columns, stream)
     return count
 
 
 def _write_csv(rows: Rows, columns: Sequence[str], stream: BinaryIO) -> None:
-    # Without the byte-order mark Excel reads UTF-8 as the local code page. pandas passes over it.
+    # Without the byte-order mark Excel reads UTF-8 as the local code page. pandas skips the mark.
     text = codecs.getwriter("utf-8-sig")(stream, "replace")
     # A single column shows no separator, so a reader could take a semicolon in its text for one.
     writer = csv.writer(text, quoting=csv.QUOTE_ALL if len(columns) == 1 else csv.QUOTE_MINIMAL)
@@ -62,11 +68,12 @@ def _write_jsonl(rows: Rows, columns: Sequence[str], stream: BinaryIO) -> None:
     for row in rows:
         line = encode(dict(zip(columns, row, strict=True)))
         if not line.isascii():
-            line = _JSON_ESCAPED.sub(lambda found: f"\\u{ord(found[0]):04x}", line)
+            line = _JSON_ESCAPED.sub(lambda match: f"\\u{ord(match[0]):04x}", line)
         stream.write(line.encode() + b"\n")
 
 
 def _write_xlsx(rows: Rows, columns: Sequence[str], stream: BinaryIO) -> None:
+    """Write a workbook. When a sheet is full, continue on a new one with the same header."""
     # Loading openpyxl takes longer than writing most text files.
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
@@ -74,11 +81,11 @@ def _write_xlsx(rows: Rows, columns: Sequence[str], stream: BinaryIO) -> None:
     book = Workbook(write_only=True)
 
     def xlsx_cell(sheet: Any, value: Cell) -> Any:
-        if isinstance(value, int) and abs(value) >= _EXACT_IN_XLSX:
+        if isinstance(value, int) and abs(value) >= _XLSX_INTEGER_LIMIT:
             value = str(value)
         if not isinstance(value, str):
             return value
-        text = _XLSX_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", value)
+        text = _XLSX_ESCAPED.sub(lambda match: f"_x{ord(match[0]):04X}_", value)
         if not text.startswith(("=", "+", "-", "@", "#")):
             return text
         # openpyxl takes "=1" for a formula and "#N/A" for an error. The prefix keeps it text when edited.

@@ -8,7 +8,7 @@ import pytest
 
 @pytest.fixture(scope="session")
 def file(tmp_path_factory: pytest.TempPathFactory) -> Callable[[str | bytes], Path]:
-    """Saves content under a name that says nothing of its format."""
+    """Return a function that saves content under a name that says nothing about its format."""
     path = tmp_path_factory.mktemp("files") / "upload"
 
     def save(content: str | bytes) -> Path:
@@ -20,6 +20,8 @@ def file(tmp_path_factory: pytest.TempPathFactory) -> Callable[[str | bytes], Pa
 
 @pytest.fixture(scope="session")
 def workbook() -> Callable[..., bytes]:
+    """Return a function that builds an xlsx file, with one sheet for each keyword argument."""
+
     def build(**sheets: list[list[object]]) -> bytes:
         book = openpyxl.Workbook(write_only=True)
         for title, rows in sheets.items():

@@ -12,7 +12,7 @@ from mindpixel.files import json_values, limits
 from mindpixel.files.decoding import numbered_lines
 from mindpixel.files.questions import read_questions
 from mindpixel.files.rows import Rejected
-from mindpixel.files.votes import read_known, read_votes
+from mindpixel.files.votes import read_known_answers, read_votes
 
 CSV = b"question,answer\nIs water wet?,yes\n"
 LONG = b"question,answer\n" + b"".join(b"Is %d a number with some digits?,yes\n" % n for n in range(12_000))
@@ -112,7 +112,7 @@ def test_a_missing_file_and_a_folder(tmp_path):
     with pytest.raises(BadFile, match="There is no file"):
         list(read_votes(tmp_path / "votes.csv"))
     with pytest.raises(BadFile, match="is a folder"):
-        list(read_known(tmp_path))
+        list(read_known_answers(tmp_path))
 
 
 def test_size_limits(file, monkeypatch):
@@ -146,6 +146,11 @@ CONTENTS = st.binary(max_size=60) | st.lists(PIECES, max_size=25).map(b"".join)
 @given(CONTENTS, st.sampled_from([bytes, bytes, gzip.compress]))
 def test_any_bytes_raise_nothing_but_bad_file(file, content, pack):
     path = file(pack(content))
-    for rows in (read_questions(path), read_votes(path), read_votes(path, any_label=True), read_known(path)):
+    for rows in (
+        read_questions(path),
+        read_votes(path),
+        read_votes(path, any_label=True),
+        read_known_answers(path),
+    ):
         with suppress(BadFile):
             assert all(row.line >= 1 for row in rows)

@@ -12,7 +12,7 @@ PLAIN = f'question,answer\n{WET},yes\n"{DRY}",no\n'
 OBJECTS = [{"question": WET, "answer": True}, {"question": DRY, "answer": False}]
 JSONL = "".join(json.dumps(row) + "\n" for row in OBJECTS)
 
-SAME_TWO = {
+FILES_WITH_THE_SAME_QUESTIONS = {
     "plain": PLAIN,
     "crlf": PLAIN.replace("\n", "\r\n"),
     "cr": PLAIN.replace("\n", "\r"),
@@ -52,18 +52,20 @@ SAME_TWO = {
 }
 
 
-def read(path):
-    return [r if isinstance(r, Rejected) else (r.text, r.answer) for r in read_questions(path)]
+def read_pairs(path):
+    """Return each question as its text and answer, and each rejected row as it is."""
+    return [row if isinstance(row, Rejected) else (row.text, row.answer) for row in read_questions(path)]
 
 
-def verdict(path):
+def read_outcome(path):
+    """Return the answer of the file's only row, "contested", or the cause of its rejection."""
     [row] = read_questions(path)
     return row.cause if isinstance(row, Rejected) else "contested" if row.contested else row.answer
 
 
-@pytest.mark.parametrize("name", SAME_TWO)
+@pytest.mark.parametrize("name", FILES_WITH_THE_SAME_QUESTIONS)
 def test_ordinary_files_give_the_same_questions(file, name):
-    assert read(file(SAME_TWO[name])) == [(WET, True), (DRY, False)]
+    assert read_pairs(file(FILES_WITH_THE_SAME_QUESTIONS[name])) == [(WET, True), (DRY, False)]
 
 
 @pytest.mark.parametrize("header", ["", "Question\n", "My quiz\n\nquestions\n"])
@@ -79,20 +81,20 @@ def test_ordinary_files_give_the_same_questions(file, name):
     ],
 )
 def test_a_plain_list_keeps_its_punctuation(file, header, texts):
-    assert read(file(header + "\n".join(texts))) == [(text, None) for text in texts]
+    assert read_pairs(file(header + "\n".join(texts))) == [(text, None) for text in texts]
 
 
 def test_a_list_saved_by_a_spreadsheet_loses_its_quotes_and_padding(file):
-    rows = read(file(f'{WET},,\n,,\n"{DRY}",,\n"Is this\none question?",,\n'))
+    rows = read_pairs(file(f'{WET},,\n,,\n"{DRY}",,\n"Is this\none question?",,\n'))
     assert rows == [(WET, None), (DRY, None), ("Is this one question?", None)]
 
 
 def test_a_row_that_spells_a_column_name_is_no_second_header(file):
-    assert read(file("question\nSnow is white\nText.")) == [("Snow is white", None), ("Text.", None)]
+    assert read_pairs(file("question\nSnow is white\nText.")) == [("Snow is white", None), ("Text.", None)]
 
 
 def test_a_json_list_of_texts(file):
-    assert read(file(json.dumps({"questions": [WET, DRY]}))) == [(WET, None), (DRY, None)]
+    assert read_pairs(file(json.dumps({"questions": [WET, DRY]}))) == [(WET, None), (DRY, None)]
 
 
 def test_a_list_does_not_take_comments_or_answers_into_its_questions(file):
@@ -101,7 +103,7 @@ def test_a_list_does_not_take_comments_or_answers_into_its_questions(file):
 
 
 def test_a_title_above_headerless_rows_is_no_question(file):
-    title, *rows = read(file(f"My quiz\n{WET},yes\nIs art good?,\nDo fish fly?,no"))
+    title, *rows = read_pairs(file(f"My quiz\n{WET},yes\nIs art good?,\nDo fish fly?,no"))
     assert title.line == 1
     assert "title" in title.cause
     assert rows == [(WET, True), ("Is art good?", None), ("Do fish fly?", False)]
@@ -144,7 +146,7 @@ def test_gac(file):
     ],
 )
 def test_shares_and_tallies(file, columns, cells, expected):
-    assert verdict(file(f"question;{columns}\n{WET};{cells}\n")) == expected
+    assert read_outcome(file(f"question;{columns}\n{WET};{cells}\n")) == expected
 
 
 @pytest.mark.parametrize(
@@ -160,7 +162,7 @@ def test_shares_and_tallies(file, columns, cells, expected):
 def test_commonsenseqa_counts_validators_and_not_the_writer(file, validations, expected):
     row = {"id": "a1", "question": WET, "answer": "yes", "confidence": 0.1, "topic_prompt": "water"}
     path = file(json.dumps({**row, "topic_prompt_used": True, "validations": validations}))
-    assert verdict(path) == expected
+    assert read_outcome(path) == expected
     assert [(row.ref, row.topic) for row in read_questions(path)] == [("a1", "other")]
 
 
@@ -192,20 +194,20 @@ def test_bad_rows_are_named_by_line_and_the_rest_goes_on(file):
 
 
 def test_bad_json_lines_are_named_by_line(file):
-    rows = read(file(JSONL + '\n{"question": "Is it cut\n[1]\n{"question": ["a list"]}\n' + JSONL))
+    rows = read_pairs(file(JSONL + '\n{"question": "Is it cut\n[1]\n{"question": ["a list"]}\n' + JSONL))
     assert [row.line for row in rows[2:5]] == [4, 5, 6]
     assert rows[:2] == rows[5:] == [(WET, True), (DRY, False)]
 
 
 def test_a_row_of_a_json_array_is_named_by_its_line_or_its_place(file):
     rows = {"rows": [*OBJECTS, {"question": ""}]}
-    assert read(file(json.dumps(rows, indent=1)))[2] == Rejected(11, "The row has no question.")
-    assert read(file(json.dumps(rows)))[2] == Rejected(1, "Record 3: The row has no question.")
+    assert read_pairs(file(json.dumps(rows, indent=1)))[2] == Rejected(11, "The row has no question.")
+    assert read_pairs(file(json.dumps(rows)))[2] == Rejected(1, "Record 3: The row has no question.")
 
 
 @pytest.mark.parametrize("content", ["question,answer\n", "question", "[]", '{"questions": []}'])
 def test_a_table_may_have_no_rows(file, content):
-    assert read(file(content)) == []
+    assert read_pairs(file(content)) == []
 
 
 @pytest.mark.parametrize(
@@ -227,4 +229,4 @@ def test_a_table_may_have_no_rows(file, content):
 )
 def test_an_ambiguous_file_is_refused(file, content, message):
     with pytest.raises(BadFile, match=message):
-        read(file(content))
+        read_pairs(file(content))

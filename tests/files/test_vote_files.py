@@ -5,7 +5,7 @@ import pytest
 
 from mindpixel.core.errors import BadFile
 from mindpixel.files.rows import Rejected
-from mindpixel.files.votes import KnownRow, VoteRow, read_known, read_votes
+from mindpixel.files.votes import KnownAnswerRow, VoteRow, read_known_answers, read_votes
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_our_export(file):
 
 def test_with_only_a_text_the_text_is_the_item(file):
     [vote] = read_votes(file("id,text,voter,answer\n1,Is  water wet?,ann,yes"))
-    [known] = read_known(file("question,answer\nIs water  wet?,yes"))
+    [known] = read_known_answers(file("question,answer\nIs water  wet?,yes"))
     assert vote.item == vote.text == known.item == "Is water wet?"
 
 
@@ -96,9 +96,9 @@ def test_columns_are_never_guessed(file, content, message):
 
 
 def test_known_answers(file):
-    assert list(read_known(file("task,true_label\n1,1\n2,no\n3,unsure\n4,"))) == [
-        KnownRow(2, "1", True),
-        KnownRow(3, "2", False),
+    assert list(read_known_answers(file("task,true_label\n1,1\n2,no\n3,unsure\n4,"))) == [
+        KnownAnswerRow(2, "1", True),
+        KnownAnswerRow(3, "2", False),
         Rejected(4, "The answer 'unsure' is neither yes nor no."),
         Rejected(5, "The row has no answer."),
     ]

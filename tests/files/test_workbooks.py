@@ -17,7 +17,7 @@ TABLE = [["question", "answer"], ["Is water wet?", True]]
 SHEET = "xl/worksheets/sheet1.xml"
 
 
-def edited(content, change, part=SHEET):
+def edit_workbook(content, change, part=SHEET):
     stream = io.BytesIO()
     with (
         zipfile.ZipFile(io.BytesIO(content)) as old,
@@ -31,7 +31,7 @@ def edited(content, change, part=SHEET):
 def test_numbers_booleans_and_dates(file, workbook):
     rows = [["Pilot"], [], [None, "item", "voter", "answer", "created_at"]]
     rows += [[None, 3, 7, True, datetime(2024, 3, 1, 10)], [None, 4.5, "007", 0]]
-    content = edited(workbook(Votes=rows), lambda xml: xml.replace(b"<v>3</v>", b"<v>3.0</v>"))
+    content = edit_workbook(workbook(Votes=rows), lambda xml: xml.replace(b"<v>3</v>", b"<v>3.0</v>"))
     assert list(read_votes(file(content))) == [
         VoteRow(4, "3", "", "7", "yes", True, datetime(2024, 3, 1, 10, tzinfo=UTC)),
         VoteRow(5, "4.5", "", "007", "no", True, None),
@@ -44,7 +44,7 @@ def test_a_cell_shown_as_a_percentage_and_a_wrongly_stated_size(file):
     book.active.append(["Is water wet?", 0.8])
     book.active["B2"].number_format = "0%"
     book.save(stream := io.BytesIO())
-    content = edited(stream.getvalue(), lambda xml: xml.replace(b"A1:B2", b"A1:A1"))
+    content = edit_workbook(stream.getvalue(), lambda xml: xml.replace(b"A1:B2", b"A1:A1"))
     assert [row.answer for row in read_questions(file(content))] == [True]
 
 
@@ -73,9 +73,11 @@ def test_refusals(file, workbook):
         "found: 'name', 'age'": workbook(One=[["name", "age"], ["Ann", 31]]),
         "not an xlsx workbook": plain_zip.getvalue(),
         "cut short": good[:-100],
-        "damaged": edited(good, lambda xml: xml.replace(b"<worksheet", entity)),
-        "200 times": edited(good, lambda xml: xml + b" " * 11_000_000),
-        "more than 1,048,576 rows": edited(good, lambda xml: xml.replace(b'row r="2"', b'row r="999999999"')),
+        "damaged": edit_workbook(good, lambda xml: xml.replace(b"<worksheet", entity)),
+        "200 times": edit_workbook(good, lambda xml: xml + b" " * 11_000_000),
+        "more than 1,048,576 rows": edit_workbook(
+            good, lambda xml: xml.replace(b'row r="2"', b'row r="999999999"')
+        ),
     }.items():
         with pytest.raises(BadFile, match=message):
             list(read_questions(file(content)))
@@ -85,7 +87,7 @@ def test_refusals(file, workbook):
 @given(
     st.sampled_from([SHEET, "xl/workbook.xml", "xl/styles.xml"]), st.integers(0, 700), st.binary(max_size=3)
 )
-def test_damage_raises_nothing_but_bad_file(file, workbook, part, at, junk):
-    content = edited(workbook(One=TABLE), lambda xml: xml[:at] + junk + xml[at + 1 :], part)
+def test_damage_raises_nothing_but_bad_file(file, workbook, part, index, junk):
+    content = edit_workbook(workbook(One=TABLE), lambda xml: xml[:index] + junk + xml[index + 1 :], part)
     with suppress(BadFile):
         list(read_questions(file(content)))
