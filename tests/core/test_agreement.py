@@ -49,7 +49,9 @@ def test_intervals_equal_those_of_irrcac():
 def test_intervals_cover_the_truth_95_times_in_100():
     rng = np.random.default_rng(1)
     truth = [estimate.value for estimate in estimates(measure(simulate(rng, 400_000)))]
-    bounds = np.array([[e.interval for e in estimates(measure(simulate(rng, 150)))] for _ in range(1000)])
+    bounds = np.array(
+        [[estimate.interval for estimate in estimates(measure(simulate(rng, 150)))] for _ in range(1000)]
+    )
     covered = (bounds[..., 0] <= truth) & (truth <= bounds[..., 1])
     assert covered.mean(axis=0) == pytest.approx([0.95] * 3, abs=0.02)
 
@@ -92,9 +94,9 @@ def test_one_item_has_a_value_but_no_interval():
     assert "two items" in kappa.reason
 
 
-@pytest.mark.parametrize(("each", "low"), [(5, 0.383), (50, 0.928)])
-def test_perfect_agreement_is_not_certain(each, low):
-    kappa = measure([[3, 0], [0, 3]], repeats=[each, each]).fleiss_kappa
+@pytest.mark.parametrize(("repeats_each", "low"), [(5, 0.383), (50, 0.928)])
+def test_perfect_agreement_is_not_certain(repeats_each, low):
+    kappa = measure([[3, 0], [0, 3]], repeats=[repeats_each, repeats_each]).fleiss_kappa
     assert (kappa.value, *kappa.interval) == pytest.approx((1, low, 1), abs=1e-3)
 
 

@@ -78,7 +78,11 @@ UNREADABLE = [
 
 @pytest.mark.parametrize(
     ("reply", "meaning"),
-    [*((r, True) for r in YES), *((r, False) for r in NO), *((r, None) for r in UNREADABLE)],
+    [
+        *((reply, True) for reply in YES),
+        *((reply, False) for reply in NO),
+        *((reply, None) for reply in UNREADABLE),
+    ],
 )
 def test_replies_are_read_as_meant(reply, meaning):
     assert read_answer(reply) is meaning

@@ -39,8 +39,8 @@ def simulate(
     activity = np.arange(1.0, n_voters + 1) ** -tail
     drawn = rng.choice(n_voters, n_items * per_item, p=activity / activity.sum())
     items, voters = np.divmod(np.unique(np.repeat(np.arange(n_items), per_item) * n_voters + drawn), n_voters)
-    plainness = np.where(truth, 1, -1) + spread * rng.normal(size=n_items)
-    says_yes = expit(logit(rng.uniform(*skill, n_voters))[voters] * plainness[items])
+    clarity = np.where(truth, 1, -1) + spread * rng.normal(size=n_items)
+    says_yes = expit(logit(rng.uniform(*skill, n_voters))[voters] * clarity[items])
     return Crowd(items, voters, rng.random(len(items)) < says_yes, truth)
 
 
@@ -49,12 +49,14 @@ def everyone_votes(truth: np.ndarray, says_yes: np.ndarray) -> Crowd:
     return Crowd(items, voters, np.random.default_rng(1).random(len(items)) < says_yes.ravel(), truth)
 
 
-def attacked(crowd: Crowd, attack: str, visit: int) -> Crowd:
+def add_attackers(crowd: Crowd, attack: str, votes_each: int) -> Crowd:
     """Add voters who cast 60% of all votes."""
     rng = np.random.default_rng(2)
-    added = round(1.5 * len(crowd.items) / visit)
-    items = np.concatenate([rng.choice(len(crowd.truth), visit, replace=False) for _ in range(added)])
-    voters = crowd.voters.max() + 1 + np.repeat(np.arange(added), visit)
+    n_attackers = round(1.5 * len(crowd.items) / votes_each)
+    items = np.concatenate(
+        [rng.choice(len(crowd.truth), votes_each, replace=False) for _ in range(n_attackers)]
+    )
+    voters = crowd.voters.max() + 1 + np.repeat(np.arange(n_attackers), votes_each)
     answers = {"random": rng.random(len(items)) < 0.5, "yes": items >= 0, "wrong": ~crowd.truth[items]}[
         attack
     ]
@@ -113,24 +115,24 @@ def test_a_few_voters_who_err_together_do_not_take_over():
     assert everyone_votes(truth, says_yes).accuracy() > 0.97
 
 
-@pytest.mark.parametrize("visit", [100, 20, 5])
+@pytest.mark.parametrize("votes_each", [100, 20, 5])
 @pytest.mark.parametrize(("attack", "known"), [("random", 0), ("yes", 50), ("wrong", 50)])
-def test_a_hostile_majority_costs_little(attack, known, visit):
+def test_a_hostile_majority_costs_little(attack, known, votes_each):
     crowd = simulate()
     known = first_known(crowd, known)
-    assert attacked(crowd, attack, visit).accuracy(known=known) > crowd.accuracy(known=known) - 0.02
+    assert add_attackers(crowd, attack, votes_each).accuracy(known=known) > crowd.accuracy(known=known) - 0.02
 
 
 def test_a_weak_crowd_diluted_by_random_voters_is_still_heard():
     crowd = simulate(n_items=200, per_item=60, n_voters=40, skill=(0.5, 0.7))
-    diluted = attacked(crowd, "random", 100)
+    diluted = add_attackers(crowd, "random", 100)
     assert diluted.accuracy() > max(0.8, diluted.majority_accuracy())
 
 
 @pytest.mark.parametrize("attack", ["yes", "wrong"])
 def test_a_voter_no_better_than_chance_has_no_weight(attack):
     crowd = simulate(skill=(0.75, 0.95))
-    weight = attacked(crowd, attack, 100).fit(known=first_known(crowd, 50)).weight
+    weight = add_attackers(crowd, attack, 100).fit(known=first_known(crowd, 50)).weight
     assert weight[:50].min() > 1
     assert not weight[50:].any()
 

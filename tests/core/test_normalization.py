@@ -25,7 +25,7 @@ def test_the_result_is_the_same_as_pythons(text):
 
 def test_no_kind_of_mark_reaches_pythons_slow_sort(monkeypatch):
     characters = map(chr, range(sys.maxunicode + 1))
-    marks = [one for one in characters if unicodedata.combining(unicodedata.normalize("NFKD", one)[0])]
+    marks = [char for char in characters if unicodedata.combining(unicodedata.normalize("NFKD", char)[0])]
     slow_calls = watch_normalization(monkeypatch)
     for mark in marks:
         normalize("NFKC", "a" + f"\u0345{mark}\u0334" * 40)
@@ -43,10 +43,10 @@ def search_for(number, tmp_path):
 
 
 def upload(number, tmp_path):
-    long = str(number) + " " * 50_000
+    long_text = str(number) + " " * 50_000
     rows = [
         "question,answer,topic,id",
-        *(f"Is it?,{cells}" for cells in (f"{long}x,,", f"no,{long}x,{long}x")),
+        *(f"Is it?,{cells}" for cells in (f"{long_text}x,,", f"no,{long_text}x,{long_text}x")),
     ]
     (path := tmp_path / "questions.csv").write_text("\n".join([*rows, *["Is it?,yes,,"] * 5]))
     assert len(list(read_questions(path))) == 7
@@ -59,7 +59,7 @@ def test_long_texts_are_not_kept_in_memory(use, tmp_path):
     try:
         for number in range(1, 11):
             use(number, tmp_path)
-        kept, _ = tracemalloc.get_traced_memory()
+        retained_bytes, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert kept < 300_000
+    assert retained_bytes < 300_000

@@ -5,7 +5,7 @@ from mindpixel.core.text import clean_language, clean_question, fingerprint
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("first", "second"),
     [
         ("Is water wet?", "is  WATER\u00a0wet ?!"),
         ("Is water wet?", "Is wa\u200bter wet"),
@@ -16,12 +16,12 @@ from mindpixel.core.text import clean_language, clean_question, fingerprint
         ("Ist die STRASSE nass?", "Ist die Straße nass?"),
     ],
 )
-def test_the_same_question_collides(one, other):
-    assert fingerprint(one) == fingerprint(other)
+def test_the_same_question_collides(first, second):
+    assert fingerprint(first) == fingerprint(second)
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
+    ("first", "second"),
     [
         ("Is 2>1?", "Is 2<1?"),
         ("Is 10₂ two?", "Is 102 two?"),
@@ -32,8 +32,8 @@ def test_the_same_question_collides(one, other):
         ("Is 1.5 odd?", "Is 15 odd?"),
     ],
 )
-def test_different_questions_do_not(one, other):
-    assert fingerprint(one) != fingerprint(other)
+def test_different_questions_do_not(first, second):
+    assert fingerprint(first) != fingerprint(second)
 
 
 @pytest.mark.parametrize(
