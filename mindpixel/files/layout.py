@@ -107,9 +107,9 @@ class Layout:
             numbers_rows = index == 0 and name in _ROW_NUMBER_NAMES
             known = name in _FLAG_COLUMNS or name in self._field_by_name or numbers_rows
             if not known and sum(map(is_yes_or_no, values)) > _ANSWER_COLUMN_SHARE * len(values):
+                column = quoted(cell) if name else index + 1
                 raise BadFile(
-                    f"Column {quoted(cell) if name else index + 1} holds yes and no under an unknown name: "
-                    "name it answer, or remove it."
+                    f"Column {column} holds yes and no under an unknown name: name it answer, or remove it."
                 )
 
 

@@ -121,8 +121,8 @@ def _choose_sheets(sheets: list[Any], layout: Layout, budget: _TextBudget) -> li
     for other in others:
         if fields_by_sheet[other] != fields_by_sheet[first]:
             raise BadFile(
-                f"The sheets {quoted(first.title)} and {quoted(other.title)} hold different tables: "
-                "save the one to read as a file of its own."
+                f"The sheets {quoted(first.title)} and {quoted(other.title)} "
+                "hold different tables: save the one to read as a file of its own."
             )
     return list(fields_by_sheet)
 
