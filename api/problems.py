@@ -7,16 +7,18 @@ from rest_framework import exceptions
 from mindpixel.core.errors import Refusal
 
 
-def handle(error: Exception, context: dict[str, Any]) -> None:
+def raise_as_refusal(error: Exception, context: dict[str, Any]) -> None:
+    """Raise one of DRF's errors again as a `Refusal`. DRF calls this as its exception handler."""
     if isinstance(error, exceptions.ValidationError):
-        raise Refusal(_sentences(error.detail))
+        raise Refusal(_join_messages(error.detail))
     if isinstance(error, exceptions.APIException):
         refusal = Refusal(str(error.detail), code=error.default_code)
         refusal.status = error.status_code
         raise refusal
 
 
-def _sentences(detail: Any) -> str:
+def _join_messages(detail: Any) -> str:
+    """Flatten DRF's nested error messages into one text that names each field."""
     if isinstance(detail, dict):
-        return " ".join(f"{field}: {_sentences(faults)}" for field, faults in detail.items())
-    return " ".join(map(_sentences, detail)) if isinstance(detail, list) else str(detail)
+        return " ".join(f"{field}: {_join_messages(messages)}" for field, messages in detail.items())
+    return " ".join(map(_join_messages, detail)) if isinstance(detail, list) else str(detail)

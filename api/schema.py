@@ -7,7 +7,9 @@ from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.plumbing import resolve_type_hint
 from rest_framework import serializers
 
-MEDIA_TYPE = "application/problem+json"
+PROBLEM_MEDIA_TYPE = "application/problem+json"
+# Any request can be refused with one of these.
+COMMON_PROBLEM_STATUSES = (400, 401, 404, 503)
 
 
 class ProblemSerializer(serializers.Serializer):
@@ -23,16 +25,16 @@ class ProblemSerializer(serializers.Serializer):
     retry_after = serializers.IntegerField(required=False, help_text="Seconds, with 429 and 503.")
 
 
-def replies(status: int, shape: Any, *problems: int) -> dict[Any, Any]:
-    """An operation's replies: its own, its refusals, and those that any request can meet."""
-    return {
-        status: shape,
-        **{(code, MEDIA_TYPE): ProblemSerializer for code in sorted({400, 401, 404, 503, *problems})},
-    }
+def replies(status: int, schema: Any, *problem_statuses: int) -> dict[Any, Any]:
+    """Return the `responses` of an operation for `extend_schema`: its success, and all of its refusals."""
+    responses: dict[Any, Any] = {status: schema}
+    for problem_status in sorted({*COMMON_PROBLEM_STATUSES, *problem_statuses}):
+        responses[problem_status, PROBLEM_MEDIA_TYPE] = ProblemSerializer
+    return responses
 
 
 def without_trailing_slashes(endpoints: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
-    """Every route is served with and without one, and documented once."""
+    """Drop the endpoints that end in a slash. Each route is served in both forms, but documented once."""
     return [endpoint for endpoint in endpoints if not endpoint[0].endswith("/")]
 
 
@@ -56,14 +58,16 @@ def _add_null_to_enums(node: Any) -> None:
             _add_null_to_enums(child)
 
 
-class KeyScheme(OpenApiAuthenticationExtension):
-    target_class = "api.authentication.KeyOrSession"
+class MachineKeyScheme(OpenApiAuthenticationExtension):
+    """Describes a machine's API key as a bearer token. Defining the class registers it."""
+
+    target_class = "api.authentication.KeyOrSessionAuthentication"
     name = "machineKey"
 
     def get_security_definition(self, auto_schema: Any) -> dict[str, str]:
         return {"type": "http", "scheme": "bearer"}
 
 
-def typed(shape: type) -> Any:
-    """The schema of a TypedDict."""
-    return resolve_type_hint(shape)
+def typed(typed_dict: type) -> Any:
+    """Return the OpenAPI schema of a TypedDict."""
+    return resolve_type_hint(typed_dict)

@@ -11,7 +11,7 @@ from api.schema import Generator
 
 
 class SchemaView(SpectacularJSONAPIView):
-    """There is one document. The base class would copy the `version` parameter into a header unchecked."""
+    """Serves the one document. The base class would copy the `version` parameter into a header unchecked."""
 
     @extend_schema(exclude=True)
     def get(self, request: Request, *args: Any, **kwargs: Any) -> Response:

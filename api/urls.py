@@ -1,3 +1,5 @@
+"""The API's routes, which are served under /api/v1/."""
+
 from collections.abc import Callable
 
 from django.http import HttpResponseBase

@@ -1,4 +1,4 @@
-"""Django settings, from the environment variables in docs/operating.md."""
+"""Django's settings. What an operator can change is read from environment variables."""
 
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,7 @@ if bool(environment.text("MINDPIXEL_WITNESS_URL")) != bool(WITNESS_MODEL):
     read.reject(
         "Only one of MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL is set.", "Set both, or neither."
     )
-# Set by `serve`, for the address that a room shows.
+# `serve` sets this when other devices can connect. It decides which address a room shows to a class.
 OPEN_TO_NETWORK = read.switch("_MINDPIXEL_OPEN_TO_NETWORK", False)
 
 DEBUG = False
@@ -96,7 +96,8 @@ else:
     database = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "mindpixel.sqlite3",
-        # A deferred transaction that turns into a write fails at once as locked; an immediate one waits.
+        # When another writer is busy, a deferred transaction fails as soon as it writes, with "database is
+        # locked". An immediate transaction waits for its turn.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
@@ -118,7 +119,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "mindpixel.web.visitors.page_context",
             ],
-            "builtins": ["mindpixel.web.filters", "mindpixel.web.charts"],
+            "builtins": ["mindpixel.web.filters", "mindpixel.web.charts", "mindpixel.web.number_words"],
         },
     }
 ]
@@ -134,12 +135,12 @@ AUTH_PASSWORD_VALIDATORS = [
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = "mine"
 MESSAGE_STORAGE = "django.contrib.messages.storage.cookie.CookieStorage"
-CSRF_FAILURE_VIEW = "mindpixel.web.errors.stale_form"
+CSRF_FAILURE_VIEW = "mindpixel.web.errors.csrf_failure"
 DATA_UPLOAD_MAX_MEMORY_SIZE = 2 * 1024 * 1024
 DATA_UPLOAD_MAX_NUMBER_FILES = 1
 FILE_UPLOAD_HANDLERS = ["django.core.files.uploadhandler.MemoryFileUploadHandler"]
 
-# A class reaches a laptop by whatever address the network gave it.
+# A private site allows any host, because a class reaches a laptop at whatever address the network gave it.
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"] if SITE_URL else ["*"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 BEHIND_TLS = SITE_URL.startswith("https:")
@@ -159,12 +160,12 @@ CONTENT_SECURITY_POLICY = {
 }
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["api.authentication.KeyOrSession"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["api.authentication.KeyOrSessionAuthentication"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "api.parsing.AlwaysJSON",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "api.parsing.AlwaysJSONNegotiation",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "api.problems.handle",
+    "EXCEPTION_HANDLER": "api.problems.raise_as_refusal",
     "URL_FORMAT_OVERRIDE": None,
 }
 SPECTACULAR_SETTINGS = {

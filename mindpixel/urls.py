@@ -1,3 +1,5 @@
+"""The root URL configuration: the API, the admin, the pages and the error handlers."""
+
 from django.contrib import admin
 from django.urls import include, path
 
@@ -6,7 +8,7 @@ from mindpixel.web.views.accounts import SignIn
 
 urlpatterns = [
     path("api/v1/", include("api.urls")),
-    # One way to sign in, so that one throttle guards it.
+    # The admin uses the site's own sign-in view, so that the same rate limit guards both.
     path("admin/login/", SignIn.as_view()),
     path("admin/address/", admin.site.admin_view(address_page), name="admin-address"),
     path("admin/", admin.site.urls),

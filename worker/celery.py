@@ -1,4 +1,4 @@
-"""The Celery app: `mindpixel worker` and `mindpixel beat`, or `celery -A worker`."""
+"""The Celery app, which `mindpixel worker`, `mindpixel beat` and `celery -A worker` run."""
 
 import os
 import sys

@@ -1,36 +1,38 @@
-"""The schedule in threads of the web process, for a site with no Redis."""
+"""Running the schedule in threads of the web process, for a site that has no Redis."""
 
 import logging
 import threading
 import time
-from collections.abc import Callable
 
 from django.db import close_old_connections, connection
 
-from worker.schedule import SECONDS_BETWEEN, reply_in_games, settle
+from worker.schedule import TASKS, Task
 
 logger = logging.getLogger(__name__)
 
-
-def start(stop: threading.Event) -> list[threading.Thread]:
-    """What someone is waiting for has a thread of its own, so that a long refit does not delay it."""
-    threads, urgent = [], (settle, reply_in_games)
-    for share in (*([task] for task in urgent), [task for task in SECONDS_BETWEEN if task not in urgent]):
-        tasks = {task: SECONDS_BETWEEN[task] for task in share}
-        threads.append(threading.Thread(target=_run, args=(tasks, stop), name="worker", daemon=True))
-        threads[-1].start()
-    return threads
+POLL_SECONDS = 0.2
 
 
-def _run(tasks: dict[Callable[[], None], float], stop: threading.Event) -> None:
-    due = dict.fromkeys(tasks, 0.0)
-    while not stop.wait(0.2):
-        for task, seconds in tasks.items():
-            if time.monotonic() >= due[task]:
-                due[task] = time.monotonic() + seconds
+def start_threads(stop: threading.Event) -> None:
+    """Start the threads that run the schedule until `stop` is set.
+
+    Each urgent task has a thread of its own, so that slow work such as a refit does not delay it.
+    """
+    groups = [[task] for task in TASKS if task.urgent]
+    groups.append([task for task in TASKS if not task.urgent])
+    for tasks in groups:
+        threading.Thread(target=_run_tasks, args=(tasks, stop), name="worker", daemon=True).start()
+
+
+def _run_tasks(tasks: list[Task], stop: threading.Event) -> None:
+    next_run_at = dict.fromkeys(tasks, 0.0)
+    while not stop.wait(POLL_SECONDS):
+        for task in tasks:
+            if time.monotonic() >= next_run_at[task]:
+                next_run_at[task] = time.monotonic() + task.seconds_between
                 try:
                     close_old_connections()
-                    task()
+                    task.run()
                 except Exception:
-                    logger.exception("%s failed, and will run again.", task.__name__)
+                    logger.exception("%s failed, and will run again.", task.name)
     connection.close()

@@ -1,37 +1,43 @@
-"""Every task and how often it runs. Each looks in the database for what is owed, so none takes arguments."""
+"""Every background task, and how often it runs."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from mindpixel.corpus.actions import caching, refitting, settling
 from mindpixel.db import locks
 from mindpixel.mist.actions.baselines import run_baselines
 from mindpixel.rooms.actions import replying
-from mindpixel.upkeep import snapshots
-from mindpixel.upkeep.sweeping import sweep
-from mindpixel.upkeep.unsealing import unseal
+from mindpixel.upkeep import snapshots, sweeping, unsealing
 
 
-def settle() -> None:
-    settling.recount_pending()
+class Task(NamedTuple):
+    """A function that runs regularly. It finds its work in the database, so it takes no arguments."""
+
+    # Celery's messages carry this name, so it must stay the same from one version to the next.
+    name: str
+    run: Callable[[], object]
+    seconds_between: float
+    # Whether a visitor is waiting for the result.
+    urgent: bool = False
 
 
-def reply_in_games() -> None:
-    replying.send_replies()
+def rebuild_cached_values() -> None:
+    """Rebuild the statistics, the consensus and the snapshot, if they are stale.
 
-
-def rebuild_figures() -> None:
-    """One worker at a time, so that slow figures never take every worker away from settling."""
+    Only one worker does this at a time, so that slow rebuilds never take every worker away from settling.
+    """
     with locks.site_lock(locks.REBUILDING, wait=False) as held:
         if held:
-            for figure in (caching.CACHED_STATISTICS, refitting.CACHED_CONSENSUS, snapshots.CACHED_SNAPSHOT):
-                figure.rebuild_if_stale()
+            caching.CACHED_STATISTICS.rebuild_if_stale()
+            refitting.CACHED_CONSENSUS.rebuild_if_stale()
+            snapshots.CACHED_SNAPSHOT.rebuild_if_stale()
 
 
-SECONDS_BETWEEN: dict[Callable[[], None], float] = {
-    settle: 1,
-    reply_in_games: 1,
-    rebuild_figures: 2,
-    unseal: 60,
-    run_baselines: 300,
-    sweep: 600,
-}
+TASKS = (
+    Task("settle", settling.recount_pending, seconds_between=1, urgent=True),
+    Task("reply_in_games", replying.send_replies, seconds_between=1, urgent=True),
+    Task("rebuild_figures", rebuild_cached_values, seconds_between=2),
+    Task("unseal", unsealing.unseal, seconds_between=60),
+    Task("run_baselines", run_baselines, seconds_between=300),
+    Task("sweep", sweeping.sweep, seconds_between=600),
+)

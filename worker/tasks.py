@@ -2,16 +2,18 @@
 
 from celery import shared_task
 
-from worker.schedule import SECONDS_BETWEEN
+from worker.schedule import TASKS
+
+# Messages that piled up while no worker ran are dropped when they are this late, because one is enough.
+MAX_SECONDS_LATE = 10
 
 BEAT_SCHEDULE = {}
 
-for function, seconds in SECONDS_BETWEEN.items():
-    name = f"mindpixel.{function.__name__}"
-    shared_task(function, name=name)
-    # Reminders that piled up while no worker ran are dropped: one is enough.
-    BEAT_SCHEDULE[function.__name__] = {
-        "task": name,
-        "schedule": seconds,
-        "options": {"expires": seconds + 10},
+for task in TASKS:
+    celery_name = f"mindpixel.{task.name}"
+    shared_task(task.run, name=celery_name)
+    BEAT_SCHEDULE[task.name] = {
+        "task": celery_name,
+        "schedule": task.seconds_between,
+        "options": {"expires": task.seconds_between + MAX_SECONDS_LATE},
     }

@@ -1,3 +1,5 @@
+"""The `account` command, which creates an account or resets its password."""
+
 import argparse
 import getpass
 import secrets
@@ -6,8 +8,11 @@ import sys
 from mindpixel.cli.common import Commands, add_command, open_site, say
 from mindpixel.core.errors import Refusal
 
+GENERATED_PASSWORD_BYTES = 12
+
 
 def add_commands(commands: Commands) -> None:
+    """Add the `account` command."""
     parser = add_command(commands, "account", account)
     parser.add_argument("name")
     parser.add_argument("--operator", action="store_true", help="let it moderate and use /admin/")
@@ -24,19 +29,20 @@ def account(options: argparse.Namespace) -> None:
     from mindpixel.people.actions.accounts import set_account
     from mindpixel.people.models import Person, normalize_username
 
-    chosen = _ask_password()
-    password = chosen or secrets.token_urlsafe(12)
+    typed_password = _ask_password()
+    password = typed_password or secrets.token_urlsafe(GENERATED_PASSWORD_BYTES)
     is_new = not Person.objects.filter(username=normalize_username(options.name)).exists()
     person, code = set_account(name=options.name, password=password, operator=options.operator)
     if is_new:
         approve_from_terminal(person)
     say(f"{person} can now sign in at /account/sign-in/" + (" and use /admin/" if person.is_staff else ""))
-    if not chosen:
+    if not typed_password:
         print(f"Password: {password}")
     print(f"Recovery code: {code}")
 
 
 def _ask_password() -> str:
+    """Return the password from the terminal or from standard input. It may be empty."""
     if not sys.stdin.isatty():
         return sys.stdin.readline().rstrip("\r\n")
     try:

@@ -1,4 +1,4 @@
-"""What commands share: opening the site, and talking on standard error."""
+"""What the commands share: declaring them, opening the site, reporting progress and writing files."""
 
 import argparse
 import os
@@ -26,12 +26,13 @@ else:
     Commands = argparse._SubParsersAction
 
 MAX_REJECTIONS_SHOWN = 1000
+SECONDS_BETWEEN_PROGRESS_LINES = 3
 
 
 def add_command(
     commands: Commands, name: str, run: Callable[[argparse.Namespace], None]
 ) -> argparse.ArgumentParser:
-    """A command whose help is its function's docstring."""
+    """Add a command that calls `run`, and return its parser. The docstring of `run` becomes its help."""
     summary = (run.__doc__ or "").partition("\n")[0].replace("%", "%%")
     parser = commands.add_parser(name, help=summary, description=run.__doc__)
     parser.set_defaults(run=run)
@@ -39,16 +40,18 @@ def add_command(
 
 
 def add_group(commands: Commands, name: str, summary: str) -> Commands:
-    return commands.add_parser(name, help=summary, description=summary).add_subparsers(
-        metavar="WHAT", required=True
-    )
+    """Add a command that has subcommands, such as `import`, and return the list to add those to."""
+    parser = commands.add_parser(name, help=summary, description=summary)
+    return parser.add_subparsers(metavar="WHAT", required=True)
 
 
 def say(message: str) -> None:
+    """Print a message on standard error, so that standard output holds only the command's result."""
     print(message, file=sys.stderr, flush=True)
 
 
 def set_up_django() -> None:
+    """Load the settings and the apps, without migrating the database."""
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "mindpixel.settings")
     django.setup()
 
@@ -66,13 +69,14 @@ def open_site(*, migrate: bool = False) -> None:
     # Processes that start together must not all migrate.
     with locks.site_lock(locks.MIGRATING, wait=False) as held:
         if held:
-            return schema.migrate(upgrade_postgresql=migrate)
+            schema.migrate(upgrade_postgresql=migrate)
+            return
     say("Waiting for another process that is checking, migrating or restoring the database.")
     with locks.site_lock(locks.MIGRATING):
         schema.migrate(upgrade_postgresql=migrate)
 
 
-def print_warnings() -> None:
+def print_check_warnings() -> None:
     """Print what the site's own system checks find, as `manage.py check` does."""
     from django.core.checks import run_checks
 
@@ -82,31 +86,33 @@ def print_warnings() -> None:
         say(f"Warning: {warning.msg} {warning.hint}")
 
 
-def own_command() -> str:
-    """How to call this program from another terminal, where its environment may not be active."""
+def get_program_command() -> str:
+    """Return a command that starts this program even where its virtual environment is not active."""
     program = shutil.which("mindpixel", path=Path(sys.executable).parent)
     return shlex.join([program] if program else [sys.executable, "-m", "mindpixel"])
 
 
 @contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line every few seconds."""
+    """Yield a function that shows progress, as a bar on a terminal or as occasional lines in a log."""
     console = Console(stderr=True)
     columns = TextColumn(label), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     with Bar(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task, last_line = bar.add_task(label, total=None), time.monotonic()
+        task = bar.add_task(label, total=None)
+        last_printed_at = time.monotonic()
 
-        def report(done: int, total: int) -> None:
-            nonlocal last_line
+        def show_progress(done: int, total: int) -> None:
+            nonlocal last_printed_at
             bar.update(task, completed=done, total=total or None)
-            if bar.disable and total and time.monotonic() > last_line + 3:
-                last_line = time.monotonic()
+            if bar.disable and total and time.monotonic() > last_printed_at + SECONDS_BETWEEN_PROGRESS_LINES:
+                last_printed_at = time.monotonic()
                 say(f"{label}: {done / total:.0%}")
 
-        yield report
+        yield show_progress
 
 
 def name_rejected(path: Path, rejected: Sequence[Rejected]) -> None:
+    """Print the line number and the cause of each rejected row, up to `MAX_REJECTIONS_SHOWN`."""
     for row in rejected[:MAX_REJECTIONS_SHOWN]:
         say(f"{path.name}, line {row.line}: {row.cause}")
     if len(rejected) > MAX_REJECTIONS_SHOWN:
@@ -115,7 +121,10 @@ def name_rejected(path: Path, rejected: Sequence[Rejected]) -> None:
 
 @contextmanager
 def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """A file that takes its name only once it is complete, so a failure keeps what was there."""
+    """Open a file for writing that replaces `path` only once it is complete.
+
+    A failure therefore keeps the earlier file. A device or a pipe, such as /dev/stdout, is written directly.
+    """
     if path.exists() and not path.is_file():
         with path.open("wb") as device:
             yield device

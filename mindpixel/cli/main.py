@@ -1,4 +1,8 @@
-"""The entry point. Commands import Django only when they run, so the others start fast and need no site."""
+"""The entry point of the `mindpixel` command.
+
+A command sets up Django only when it runs and needs the site, so that the others start fast and need no data
+folder. That is why the modules of this package import from the apps inside their functions.
+"""
 
 import argparse
 import io
@@ -25,7 +29,11 @@ from mindpixel.cli import (
 )
 from mindpixel.core.errors import Refusal
 
-MODULES = (
+# The exit status that shells use for Ctrl+C.
+INTERRUPTED = 130
+
+# `--help` lists the commands in this order.
+COMMAND_MODULES = (
     serving,
     workers,
     mist,
@@ -42,12 +50,13 @@ MODULES = (
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command that the arguments name. An expected failure exits with one sentence as its cause."""
     parser = argparse.ArgumentParser(
         prog="mindpixel", description="Measure machines against people. Start with: mindpixel serve"
     )
     parser.add_argument("--version", action="version", version=f"mindpixel {version('mindpixel')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in MODULES:
+    for module in COMMAND_MODULES:
         module.add_commands(commands)
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -59,10 +68,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except DatabaseError as error:
         sys.exit(f"The database could not be used: {' '.join(str(error).split())}")
     except BrokenPipeError:
-        # Python flushes standard output once more on its way out.
+        # Python flushes standard output again when it exits, which would raise the same error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     except OSError as error:
         sys.exit(f"{error.filename or 'Failed'}: {error.strerror or error}.")
     except KeyboardInterrupt:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)

@@ -10,7 +10,14 @@ import threading
 from contextlib import suppress
 from typing import Any
 
-from mindpixel.cli.common import Commands, add_command, open_site, own_command, print_warnings, say
+from mindpixel.cli.common import (
+    Commands,
+    add_command,
+    get_program_command,
+    open_site,
+    print_check_warnings,
+    say,
+)
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
 
@@ -23,6 +30,7 @@ MAX_CONNECTIONS = 2048
 
 
 def add_commands(commands: Commands) -> None:
+    """Add the `serve` command."""
     parser = add_command(commands, "serve", serve)
     parser.add_argument(
         "--host", default="127.0.0.1", help="0.0.0.0 lets other devices in (default: %(default)s)"
@@ -40,7 +48,7 @@ def serve(options: argparse.Namespace) -> None:
     """Serve the site, after migrating it and filling an empty one with the starter questions."""
     if options.workers < 1:
         raise Refusal("--workers must be at least 1.")
-    host = _free_address(options.host, options.port)
+    host = _resolve_free_address(options.host, options.port)
     os.environ["_MINDPIXEL_OPEN_TO_NETWORK"] = str(host in ("0.0.0.0", "::"))
     open_site(migrate=True)
     from django.db import connections
@@ -48,17 +56,13 @@ def serve(options: argparse.Namespace) -> None:
     from granian.constants import Interfaces
     from granian.log import LogLevels
 
-    from mindpixel.corpus.actions.import_questions import load_starter
-    from mindpixel.corpus.models import STARTER, Source
     from mindpixel.db import locks
     from mindpixel.mist.actions.baselines import run_baselines
 
-    if not options.no_starter and (added := load_starter(only_if_empty=not options.starter)):
-        say(f"Loaded {added:,} starter questions.")
-    elif not options.no_starter and not Source.objects.filter(name=STARTER).exists():
-        say("This site began with an import, so it has no starter questions. --starter would add them.")
+    if not options.no_starter:
+        _load_starter_questions(only_if_empty=not options.starter)
     run_baselines()
-    print_warnings()
+    print_check_warnings()
     connections.close_all()
     server = Granian(
         "mindpixel.wsgi:application",
@@ -73,14 +77,24 @@ def serve(options: argparse.Namespace) -> None:
         workers_kill_timeout=5,
         log_level=LogLevels.error,
     )
-    address = _local_address(host, options.port)
-    server.on_startup(lambda: print(_welcome(address), flush=True))
-    with locks.mark_as_served(address):
-        server.serve(target_loader=_load, wrap_loader=False)
+    url = _local_url(host, options.port)
+    server.on_startup(lambda: print(_welcome_message(url), flush=True))
+    with locks.mark_as_served(url):
+        server.serve(target_loader=_load_application, wrap_loader=False)
 
 
-def _load() -> Any:
-    """Runs in each web process."""
+def _load_starter_questions(*, only_if_empty: bool) -> None:
+    from mindpixel.corpus.actions.import_questions import load_starter
+    from mindpixel.corpus.models import STARTER, Source
+
+    if added := load_starter(only_if_empty=only_if_empty):
+        say(f"Loaded {added:,} starter questions.")
+    elif not Source.objects.filter(name=STARTER).exists():
+        say("This site began with an import, so it has no starter questions. --starter would add them.")
+
+
+def _load_application() -> Any:
+    """Prepare one web process, and return its WSGI application. Granian calls this in each process."""
     from django.conf import settings
 
     from mindpixel.web.buffering import BufferedApplication
@@ -90,7 +104,7 @@ def _load() -> Any:
     _raise_open_file_limit()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if not settings.REDIS_URL:
-        embedded.start(threading.Event())
+        embedded.start_threads(threading.Event())
     return BufferedApplication(application, threads=DJANGO_THREADS)
 
 
@@ -105,14 +119,17 @@ def _raise_open_file_limit() -> None:
 
 
 def _exit_with_parent() -> None:
-    """Or a killed server would leave this process holding the port."""
+    """End this process when the server's main process ends, or it would keep the port after a kill."""
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
 
 
-def _free_address(host: str, port: int) -> str:
-    """The host as a number. Granian would share a taken port without a word, so it is tried here first."""
+def _resolve_free_address(host: str, port: int) -> str:
+    """Return the host's IP address, after checking that the port is free there.
+
+    Granian does not check: it would silently share a port that is already taken.
+    """
     if not 0 < port < 65536:
         raise Refusal("--port must be from 1 to 65535.")
     try:
@@ -126,24 +143,26 @@ def _free_address(host: str, port: int) -> str:
     return str(address[0])
 
 
-def _local_address(host: str, port: int) -> str:
+def _local_url(host: str, port: int) -> str:
+    """Return the URL at which this computer reaches the server."""
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
 
 
-def _welcome(local: str) -> str:
+def _welcome_message(local_url: str) -> str:
     from django.conf import settings
 
     # A second terminal does not have this one's variables.
     home = f"MINDPIXEL_HOME={shlex.quote(str(settings.HOME))} " if environment.text("MINDPIXEL_HOME") else ""
-    shared = " (with this DATABASE_URL)" if environment.text("DATABASE_URL") else ""
+    database_note = " (with this DATABASE_URL)" if environment.text("DATABASE_URL") else ""
+    program = get_program_command()
     lines = [
-        f"Mindpixel is at {settings.SITE_URL or local}",
+        f"Mindpixel is at {settings.SITE_URL or local_url}",
         f"Data folder: {settings.HOME}",
-        f"Become its operator{shared}:",
-        f"  {home}{own_command()} account admin --operator",
+        f"Become its operator{database_note}:",
+        f"  {home}{program} account admin --operator",
         "Test a bot, from a second terminal:",
-        f"  {own_command()} mist --baseline random --site {local}",
+        f"  {program} mist --baseline random --site {local_url}",
     ]
     if settings.REDIS_URL:
         lines.append("REDIS_URL is set: votes settle while `mindpixel worker` and `mindpixel beat` run.")

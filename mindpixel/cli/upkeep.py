@@ -1,3 +1,5 @@
+"""The `backup`, `restore`, `recompute` and `migrate` commands."""
+
 import argparse
 from pathlib import Path
 
@@ -6,6 +8,7 @@ from mindpixel.core.errors import Refusal
 
 
 def add_commands(commands: Commands) -> None:
+    """Add the commands that look after the database."""
     add_command(commands, "backup", backup).add_argument("file", type=Path, metavar="FILE")
     parser = add_command(commands, "restore", restore)
     parser.add_argument("file", type=Path, metavar="FILE")
@@ -21,24 +24,25 @@ def backup(options: argparse.Namespace) -> None:
     The file holds the secret, password hashes and the sealed pool: keep it private.
     """
     set_up_django()
-    from mindpixel.upkeep.backups import back_up, holds_data
+    from mindpixel.upkeep.backups import site_has_data, write_backup
 
-    if not holds_data():
+    if not site_has_data():
         advice = "This site is empty. If yours is not, check MINDPIXEL_HOME and DATABASE_URL."
         if options.file.is_file():
             raise Refusal(f"{advice} {options.file} was left as it is.")
         say(f"Warning: {advice}")
     with whole_file(options.file, mode=0o600) as stream:
-        rows = back_up(stream)
+        rows = write_backup(stream)
     say(f"Saved {rows:,} rows in {options.file}.")
 
 
 def restore(options: argparse.Namespace) -> None:
     """Load a backup into a new site, on either database. Stop the site first."""
     open_site(migrate=True)
-    from mindpixel.upkeep import backups
+    from mindpixel.upkeep import restoring
 
-    say(f"Restored {backups.restore(options.file, replace=options.replace):,} rows.")
+    rows = restoring.restore_backup(options.file, replace=options.replace)
+    say(f"Restored {rows:,} rows.")
 
 
 def recompute(options: argparse.Namespace) -> None:

@@ -8,6 +8,7 @@ from mindpixel.core.errors import Refusal
 
 
 def add_commands(commands: Commands) -> None:
+    """Add the `worker` and `beat` commands."""
     parser = add_command(commands, "worker", worker)
     parser.add_argument("--concurrency", type=int, default=2, help="tasks at once (default: %(default)s)")
     add_command(commands, "beat", beat)
@@ -15,15 +16,15 @@ def add_commands(commands: Commands) -> None:
 
 def worker(options: argparse.Namespace) -> None:
     """Run a Celery worker. Needs REDIS_URL; start any number."""
-    _celery("worker", f"--concurrency={options.concurrency}", "--without-gossip", "--without-mingle")
+    _run_celery("worker", f"--concurrency={options.concurrency}", "--without-gossip", "--without-mingle")
 
 
 def beat(options: argparse.Namespace) -> None:
     """Run Celery's beat, which tells workers when to look for work. Needs REDIS_URL; start one."""
-    _celery("beat")
+    _run_celery("beat")
 
 
-def _celery(*arguments: str) -> None:
+def _run_celery(*arguments: str) -> None:
     if not environment.text("REDIS_URL"):
         raise Refusal("Set REDIS_URL first. Without it, `mindpixel serve` does this work itself.")
     open_site(migrate=True)

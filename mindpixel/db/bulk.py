@@ -1,4 +1,4 @@
-"""Helpers for work on many rows."""
+"""Writing many rows quickly."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
@@ -10,19 +10,24 @@ from django.db import connection, models, transaction
 
 T = TypeVar("T")
 
-# Small enough that SQLite's one writer is soon free again.
+# SQLite has one writer at a time, so a chunk must be small enough that others do not wait long.
 CHUNK_SIZE = 500
 
 
 def chunks(items: Iterable[T], size: int = CHUNK_SIZE) -> Iterator[list[T]]:
+    """Yield the items in lists of at most `size`."""
     remaining = iter(items)
     while chunk := list(islice(remaining, size)):
         yield chunk
 
 
 def update_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Each row holds the fields' values and then the primary key. `bulk_update` is many times slower."""
-    quote, meta = connection.ops.quote_name, model._meta
+    """Update the given columns of many rows, which is many times faster than `bulk_update`.
+
+    Each row holds the new values and then the primary key. Each chunk of rows is written atomically.
+    """
+    quote = connection.ops.quote_name
+    meta = model._meta
     assignments = ", ".join(f"{quote(field)} = %s" for field in fields)
     statement = f"UPDATE {quote(meta.db_table)} SET {assignments} WHERE {quote(meta.pk.column)} = %s"
     for chunk in chunks(rows):
@@ -31,7 +36,7 @@ def update_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
 
 
 def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
-    """Values as the database takes them. This skips making a model instance for each row."""
+    """Insert rows without making a model instance for each. The values must be ready for the database."""
     quote = connection.ops.quote_name
     target = f"{quote(model._meta.db_table)} ({', '.join(map(quote, fields))})"
     with connection.cursor() as cursor:
@@ -40,26 +45,36 @@ def insert_rows(model: type[models.Model], fields: Sequence[str], rows: Iterable
                 for row in rows:
                     copy.write_row(row)
         else:
+            placeholders = ", ".join(["%s"] * len(fields))
             for chunk in chunks(rows):
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", chunk)
+                cursor.executemany(f"INSERT INTO {target} VALUES ({placeholders})", chunk)
 
 
 def insert_instances(model: type[models.Model], instances: Iterable[models.Model]) -> None:
-    """Like `bulk_create` but several times faster, for plain columns and times. It sets no ids."""
+    """Insert unsaved instances, several times faster than `bulk_create`.
+
+    This handles only plain values, choices and times, and does not set the instances' ids.
+    """
     columns = [field.attname for field in model._meta.concrete_fields if not field.primary_key]
-    adapt = connection.ops.adapt_datetimefield_value
-    rows = map(attrgetter(*columns), instances)
-    insert_rows(
-        model, columns, ([adapt(v) if isinstance(v, datetime) else _plain(v) for v in row] for row in rows)
-    )
+    get_values = attrgetter(*columns)
+    adapt_time = connection.ops.adapt_datetimefield_value
+
+    def adapt(value: Any) -> Any:
+        if isinstance(value, datetime):
+            return adapt_time(value)
+        return value.value if isinstance(value, models.Choices) else value
+
+    insert_rows(model, columns, ([adapt(value) for value in get_values(instance)] for instance in instances))
 
 
-def _plain(value: Any) -> Any:
-    return value.value if isinstance(value, models.Choices) else value
+def update_planner_statistics(*changed_models: type[models.Model]) -> None:
+    """Run PostgreSQL's ANALYZE on the tables of these models, or on all of the site's if none is given.
 
-
-def update_planner_statistics() -> None:
-    """After a bulk load, or the planner goes on taking the tables for small."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute("ANALYZE corpus_question, corpus_vote, corpus_voter, people_person")
+    Call this after a bulk load. Otherwise the query planner still treats the tables as small.
+    """
+    if connection.vendor != "postgresql":
+        return
+    tables = [model._meta.db_table for model in changed_models]
+    tables = tables or connection.introspection.django_table_names(only_existing=True)
+    with connection.cursor() as cursor:
+        cursor.execute(f"ANALYZE {', '.join(map(connection.ops.quote_name, sorted(tables)))}")

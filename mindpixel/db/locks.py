@@ -1,4 +1,4 @@
-"""A lock across all of a site's processes. One that dies lets go at once."""
+"""Locks that all of a site's processes share. A process that dies releases its locks at once."""
 
 import secrets
 import time
@@ -13,30 +13,36 @@ from mindpixel.db.postgresql.base import separate_transaction
 
 MIGRATING = "migrating"
 REBUILDING = "rebuilding"
+SECONDS_BETWEEN_TRIES = 0.2
 
 
 @contextmanager
 def site_lock(name: str, *, wait: bool = True) -> Iterator[bool]:
-    """Yields whether the lock was got, which it always is with `wait`."""
-    with (_file_lock if connection.vendor == "sqlite" else _advisory_lock)(name, wait) as held:
+    """Hold the named lock during the block, and yield whether it was acquired. With `wait` it always is."""
+    lock = _file_lock if connection.vendor == "sqlite" else _advisory_lock
+    with lock(name, wait) as held:
         yield held
 
 
 @contextmanager
 def mark_as_served(address: str) -> Iterator[None]:
-    """Marks the data folder as served at this address, for as long as the process lives."""
+    """Mark the data folder as served at this address, until the block ends or the process dies.
+
+    The mark is a locked file whose name holds the address.
+    """
+    # This call deletes the marks of dead servers.
     running_server_addresses()
     with _file_lock(f"serving-{secrets.token_hex(4)}-{address.encode().hex()}", wait=True):
         yield
 
 
 def running_server_addresses() -> list[str]:
-    """The addresses of the servers that run on this data folder. It clears away the marks of dead ones."""
+    """Return the addresses of the servers that use this data folder, and delete the marks of dead ones."""
     addresses = []
     for path in sorted(settings.HOME.glob("serving-*.lock")):
-        with _file_lock(path.stem, wait=False) as dead:
+        with _file_lock(path.stem, wait=False) as server_is_dead:
             pass
-        if dead:
+        if server_is_dead:
             path.unlink(missing_ok=True)
         else:
             addresses.append(bytes.fromhex(path.stem.rpartition("-")[2]).decode())
@@ -71,4 +77,4 @@ def _advisory_lock(name: str, wait: bool) -> Iterator[bool]:
             if held or not wait:
                 yield held
                 return
-        time.sleep(0.2)
+        time.sleep(SECONDS_BETWEEN_TRIES)

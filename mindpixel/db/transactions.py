@@ -8,7 +8,10 @@ from django.db import connection, transaction
 
 @contextmanager
 def read_snapshot() -> Iterator[None]:
-    """Every read inside sees the database as it was at one moment, and no writer is held up."""
+    """Make every read in the block see the same state of the database, without blocking any writer.
+
+    If a transaction is already open, the block runs in that one.
+    """
     if connection.in_atomic_block or getattr(connection.connection, "in_transaction", False):
         yield
     elif connection.vendor == "postgresql":
@@ -16,7 +19,7 @@ def read_snapshot() -> Iterator[None]:
             cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield
     else:
-        # Django's own transaction would be immediate, and take SQLite's write lock.
+        # The settings make `transaction.atomic()` begin as IMMEDIATE, which would take SQLite's write lock.
         with connection.cursor() as cursor:
             cursor.execute("BEGIN DEFERRED")
             try:

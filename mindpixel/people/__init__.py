@@ -1,1 +1,1 @@
-"""Guests and accounts."""
+"""Guests, accounts and rate limits."""

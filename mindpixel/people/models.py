@@ -1,3 +1,5 @@
+"""People, and the counters of their rate limits."""
+
 import secrets
 from typing import ClassVar
 
@@ -9,21 +11,24 @@ from django.utils import timezone
 from mindpixel.core.normalization import normalize
 
 PSEUDONYM_LENGTH = 20
-# No text of this length folds to a name of 40 characters, so the rest of a longer one need not be read.
+# Text of this length never normalizes to a name of 40 characters, so anything longer can be cut off.
 MAX_TYPED_NAME_LENGTH = 200
 
 
 def new_pseudonym() -> str:
-    # The letter keeps spreadsheets from taking it for a number.
+    """Return a random name under which a person's votes can be published."""
+    # The first letter stops a spreadsheet from reading the pseudonym as a number.
     return "p" + secrets.token_hex(PSEUDONYM_LENGTH)[: PSEUDONYM_LENGTH - 1]
 
 
 def normalize_username(name: str) -> str:
-    """Names are kept in lower case, because phones capitalise them unasked."""
+    """Return the name as it is stored. That is lower case, because phones add capitals by themselves."""
     return normalize("NFKC", name.strip()[:MAX_TYPED_NAME_LENGTH]).strip().lower()
 
 
 class PersonManager(BaseUserManager["Person"]):
+    """Normalizes the name when Django signs someone in or runs `createsuperuser`."""
+
     def get_by_natural_key(self, username: str | None) -> "Person":
         return self.get(username=normalize_username(username or ""))
 
@@ -35,7 +40,11 @@ class PersonManager(BaseUserManager["Person"]):
 
 
 class Person(AbstractBaseUser, PermissionsMixin):
-    """A guest (with a `guest_key`), an account (with a `username`), or only a pseudonym for votes."""
+    """A guest, an account, or only a pseudonym that holds votes.
+
+    A guest has a `guest_key`, which is the hash of the token in their cookie. An account has a `username`. An
+    imported voter or a deleted person has neither.
+    """
 
     username = models.CharField("name", max_length=40, unique=True, null=True, blank=True)
     guest_key = models.CharField(max_length=64, unique=True, null=True, editable=False)
@@ -58,7 +67,7 @@ class Person(AbstractBaseUser, PermissionsMixin):
 
 
 class RateLimitCounter(models.Model):
-    """How much of one rate limit one holder has used."""
+    """How much of one rate limit a person, a machine or an address has used in the current period."""
 
     key = models.CharField(
         max_length=32, primary_key=True, help_text="A keyed hash of the limit and its holder."

@@ -1,3 +1,5 @@
+"""Connects the system checks and the guard on migrations when Django starts."""
+
 import sys
 
 from django.apps import AppConfig, apps

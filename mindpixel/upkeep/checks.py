@@ -36,6 +36,7 @@ def check_settings(**kwargs: Any) -> list[CheckMessage]:
 
 
 def check_proxies(**kwargs: Any) -> list[CheckMessage]:
+    """Warn if the site must be behind a proxy, since it uses HTTPS, but is set to trust none."""
     if settings.BEHIND_TLS and not settings.PROXIES:
         message = "All voters will share the proxy's address, so only two count."
         return [Warning(message, hint="Set MINDPIXEL_PROXIES=1.", id="mindpixel.W001")]

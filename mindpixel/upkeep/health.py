@@ -1,4 +1,4 @@
-"""How the site is doing. All of it comes from the database, so any web process gives the same answer."""
+"""Measures of the site's health. They come from the database, so every web process gives the same ones."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -12,22 +12,22 @@ from mindpixel.corpus.models import PendingRecount
 from mindpixel.corpus.queries import moderation, statistics
 
 
-def worker_lag() -> float:
-    """Seconds for which the oldest owed work has waited."""
+def get_worker_lag() -> float:
+    """Return the number of seconds for which the oldest pending recount has waited."""
     oldest = PendingRecount.objects.order_by("pk").values_list("created_at", flat=True).first()
     return max(0.0, round((timezone.now() - oldest).total_seconds(), 1)) if oldest else 0.0
 
 
-def metrics() -> bytes:
-    """In Prometheus's text format."""
-    return generate_latest(_Site())
+def render_metrics() -> bytes:
+    """Return the site's metrics in Prometheus's text format."""
+    return generate_latest(_SiteCollector())
 
 
-class _Site(Collector):
+class _SiteCollector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         stats = statistics.get_statistics()
         gauges = {
-            "worker_lag_seconds": ("How long the oldest owed work has waited.", worker_lag()),
+            "worker_lag_seconds": ("How long the oldest owed work has waited.", get_worker_lag()),
             "owed_work": ("Rows of work that wait for a worker.", PendingRecount.objects.count()),
             "moderation_queue": ("Questions that wait for a moderator.", moderation.queue_length()),
             "votes": ("Votes that were not withdrawn.", stats["votes"]),

@@ -11,7 +11,11 @@ from mindpixel.rooms.actions import seating
 
 @transaction.atomic
 def delete_person(*, person: Person, password: str = "") -> None:
-    """Leave only a pseudonym, which keeps their votes, so that no settled answer changes."""
+    """Delete a person's data and their way to sign in. An account must give its password.
+
+    Their row stays as a pseudonym that holds their votes, so that no settled answer changes. Their questions
+    and results also stay, with no link to them.
+    """
     if person.username and not person.check_password(password):
         raise Forbidden("That is not your password, so nothing was deleted.")
     if not person.pk:

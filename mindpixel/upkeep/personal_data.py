@@ -10,8 +10,8 @@ from django.utils import timezone
 from mindpixel.corpus.models import Flag, Pool, Question, Vote
 from mindpixel.interview.queries.documents import interview_document
 from mindpixel.mist.models import Approval
-from mindpixel.mist.queries import documents
-from mindpixel.mist.queries import results as results_queries
+from mindpixel.mist.queries.documents import result_document
+from mindpixel.mist.queries.results import results_of
 from mindpixel.people.models import Person
 from mindpixel.rooms.models import Seat
 
@@ -28,40 +28,47 @@ def write_json(person: Person, stream: BinaryIO, *, site: str) -> None:
     It has nothing that the person may not see: no sealed question's answer, and no list of anchors.
     """
     encode = DjangoJSONEncoder(ensure_ascii=False).encode
-    about = _fields("username", "pseudonym", "created_at", "banned")(person) if person.pk else None
-    stream.write(f'{{\n "person": {encode(about)}'.encode())
-    for name, (rows, describe) in _sections(person, site).items():
+    profile = _pick_fields("username", "pseudonym", "created_at", "banned")(person) if person.pk else None
+    stream.write(f'{{\n "person": {encode(profile)}'.encode())
+    for name, (rows, describe) in _get_sections(person, site).items():
         stream.write(f',\n "{name}": ['.encode())
-        for number, row in enumerate(rows if person.pk else ()):
-            stream.write(f"{',' if number else ''}\n  {encode(describe(row))}".encode())
+        for index, row in enumerate(rows if person.pk else ()):
+            separator = "," if index else ""
+            stream.write(f"{separator}\n  {encode(describe(row))}".encode())
         stream.write(b"]")
     stream.write(b"\n}\n")
 
 
-def _sections(person: Person, site: str) -> dict[str, tuple[Iterable[Model], Callable[[Any], Record]]]:
-    """Each list in the file: its rows, which are read only when they are needed, and how to write one."""
+def _get_sections(person: Person, site: str) -> dict[str, tuple[Iterable[Model], Callable[[Any], Record]]]:
+    """Return each list of the file by name: its rows, read lazily, and a function that describes one."""
     return {
         "questions": (
-            _related(person, "questions"),
-            _fields("id", "text", "author_answer", "topic", "language", "created_at"),
+            _iter_related(person, "questions"),
+            _pick_fields("id", "text", "author_answer", "topic", "language", "created_at"),
         ),
-        "votes": (_related(person, "votes", "question"), _vote_data),
-        "flags": (_related(person, "flags", "question"), _flag_data),
-        "machines": (_related(person, "machines"), _fields("name", "version", "created_at")),
-        "results": (_results(person), lambda result: dict(documents.result_document(result, site=site))),
-        "rooms": (_related(person, "rooms"), _fields("title", "code", "activity", "created_at")),
-        "seats": (_related(person, "seats", "room"), _seat_data),
-        "interviews": (_related(person, "interviews"), lambda one: dict(interview_document(one, site=site))),
+        "votes": (_iter_related(person, "votes", "question"), _describe_vote),
+        "flags": (_iter_related(person, "flags", "question"), _describe_flag),
+        "machines": (_iter_related(person, "machines"), _pick_fields("name", "version", "created_at")),
+        "results": (_iter_results(person), lambda result: dict(result_document(result, site=site))),
+        "rooms": (_iter_related(person, "rooms"), _pick_fields("title", "code", "activity", "created_at")),
+        "seats": (_iter_related(person, "seats", "room"), _describe_seat),
+        "interviews": (
+            _iter_related(person, "interviews"),
+            lambda interview: dict(interview_document(interview, site=site)),
+        ),
         "judgments": (
-            _related(person, "judgments"),
-            _fields("scores", "guessed_human", "flagged", "created_at"),
+            _iter_related(person, "judgments"),
+            _pick_fields("scores", "guessed_human", "flagged", "created_at"),
         ),
-        "approvals": (Approval.objects.filter(pk=person.pk), _fields("note", "created_at", "approved_at")),
+        "approvals": (
+            Approval.objects.filter(pk=person.pk),
+            _pick_fields("note", "created_at", "approved_at"),
+        ),
     }
 
 
-def _related(person: Person, relation: str, join: str = "") -> Iterator[Model]:
-    """The person's rows in order of primary key. Each page is a query of its own, so no cursor stays open."""
+def _iter_related(person: Person, relation: str, join: str = "") -> Iterator[Model]:
+    """Yield the person's rows in order of primary key. Each page is one query, so no cursor stays open."""
     rows = getattr(person, relation).order_by("pk")
     rows = rows.select_related(join) if join else rows
     page = list(rows[:PAGE_SIZE])
@@ -70,45 +77,50 @@ def _related(person: Person, relation: str, join: str = "") -> Iterator[Model]:
         page = list(rows.filter(pk__gt=page[-1].pk)[:PAGE_SIZE])
 
 
-def _results(person: Person) -> Iterator[Model]:
-    """The person's results, newest first. Their ids are random, so those are listed before the paging."""
-    results = results_queries.results_of(person).select_related("battery__machine__owner")
+def _iter_results(person: Person) -> Iterator[Model]:
+    """Yield the person's results, newest first. Their ids are random, so all ids are listed first."""
+    results = results_of(person).select_related("battery__machine__owner")
     ids = list(results.values_list("pk", flat=True))
     for start in range(0, len(ids), RESULTS_PAGE_SIZE):
         yield from results.filter(pk__in=ids[start : start + RESULTS_PAGE_SIZE])
 
 
-def _fields(*names: str) -> Callable[[Model], Record]:
+def _pick_fields(*names: str) -> Callable[[Model], Record]:
+    """Return a function that copies these attributes of a row into a record."""
     return lambda row: {name: getattr(row, name) for name in names}
 
 
 def _id_unless_sealed(question: Question) -> int | None:
-    """A sealed question's id gives its place in an imported file, which may be sorted by answer."""
+    """Hide a sealed question's id, which gives its place in a file that may be sorted by answer."""
     return None if question.pool == Pool.SEALED else question.pk
 
 
-def _flag_data(flag: Flag) -> Record:
-    return {"question_id": _id_unless_sealed(flag.question), **_fields("reason", "created_at")(flag)}
+def _describe_flag(flag: Flag) -> Record:
+    return {"question_id": _id_unless_sealed(flag.question), **_pick_fields("reason", "created_at")(flag)}
 
 
-def _vote_data(vote: Vote) -> Record:
+def _describe_vote(vote: Vote) -> Record:
     return {
         "question_id": _id_unless_sealed(vote.question),
         "question": None if vote.question.pool == Pool.SEALED else vote.question.text,
         "answer": vote.get_answer_display(),
-        **_fields("counted", "withdrawn", "created_at")(vote),
+        **_pick_fields("counted", "withdrawn", "created_at")(vote),
     }
 
 
-def _seat_data(seat: Seat) -> Record:
-    """Their own words only, with no key and nothing about a witness: the room may still be playing."""
-    now, items = timezone.now(), seat.room.mindpixels
+def _describe_seat(seat: Seat) -> Record:
+    """Describe only the person's own words, with no answer key and nothing about a witness.
+
+    The room may still be playing.
+    """
+    now = timezone.now()
+    items = seat.room.mindpixels
     return {
         "room": seat.room.title,
-        **_fields("name", "section", "survey", "created_at")(seat),
+        **_pick_fields("name", "section", "survey", "created_at")(seat),
         "answers": [
-            {"question": items[item].text, "answer": answer, "comment": comment}
-            for item, answer, comment in seat.responses
+            {"question": items[index].text, "answer": answer, "comment": comment}
+            for index, answer, comment in seat.responses
         ],
         "conversations": [
             [message.text for message in conversation.shown(now) if message.by_judge == judging]

@@ -1,27 +1,31 @@
-"""Rebuilding every derived figure from the votes."""
+"""Rebuilding everything that is derived from the votes."""
 
 import numpy as np
 
 from mindpixel.corpus.actions import caching, check_records, refitting, settling
 from mindpixel.corpus.queries import audit
-from mindpixel.corpus.queries import caching as caching_queries
+from mindpixel.corpus.queries.caching import CORPUS, KEY
 from mindpixel.db import locks
 from mindpixel.db.bulk import chunks
 from mindpixel.mist.actions import entries
 
 
 def recompute() -> None:
-    """Safe while people vote: it reads without locks, and mends what differs in short transactions."""
+    """Rebuild the voters' records, the tallies, the leaderboard, the consensus and the statistics.
+
+    This is safe while people vote. It reads without locking rows, and corrects what differs in short
+    transactions.
+    """
     with locks.site_lock(locks.REBUILDING):
         suspects = audit.find_suspects()
         votes = [suspects.sound_votes]
-        for people in chunks(suspects.people):
-            check_records.rebuild_check_records(people)
-        for questions in chunks(suspects.questions):
-            settling.recount_questions(questions)
-            votes.append(refitting.counted_votes(question_id__in=questions))
+        for person_ids in chunks(suspects.people):
+            check_records.rebuild_check_records(person_ids)
+        for question_ids in chunks(suspects.questions):
+            settling.recount_questions(question_ids)
+            votes.append(refitting.counted_votes(question_id__in=question_ids))
         entries.rebuild_entries()
-        caching.invalidate(caching_queries.CORPUS, caching_queries.KEY)
-        # The worker's copy stays marked as stale, since votes may have come meanwhile.
+        caching.invalidate(CORPUS, KEY)
+        # The consensus stays marked as stale, so the worker refits it with any votes that came meanwhile.
         refitting.refit_consensus(np.concatenate(votes))
         caching.CACHED_STATISTICS.rebuild()

@@ -20,6 +20,7 @@ def is_new() -> bool:
 
 
 def pending_migrations() -> set[MigrationKey]:
+    """Return the migrations that have not been applied to the database."""
     loader = _load_migrations()
     return set(loader.graph.nodes) - set(loader.applied_migrations)
 

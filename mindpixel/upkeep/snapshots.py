@@ -13,50 +13,67 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 
 from mindpixel.core.errors import NotFound
+from mindpixel.core.settling import MAX_UNSURE_SHARE, SETTLING_SHARE, vote_limit
 from mindpixel.corpus.actions import caching, refitting
 from mindpixel.corpus.models import Source
 from mindpixel.corpus.queries import exports, questions
+from mindpixel.corpus.rules.status import VOTES_PER_ADDRESS, votes_for_agreement
 from mindpixel.db.transactions import read_snapshot
 from mindpixel.files.writing import write_table
 
-CARD, SUMS = "README.md", "SHA256SUMS"
+CARD = "README.md"
+CHECKSUMS_FILE = "SHA256SUMS"
 NAME_FORMAT = "%Y-%m-%dT%H%M%SZ"
 KEEP_ALL_FOR = timedelta(hours=2)
 KEEP_DAILY_FOR = timedelta(days=7)
+DRAFT_PREFIX = ".draft"
+KEEP_DRAFTS_FOR = timedelta(days=1)
 
 
-class File(NamedTuple):
+class SnapshotFile(NamedTuple):
+    """One file of a snapshot, with its size in bytes and its SHA-256 checksum."""
+
     name: str
     size: int
     checksum: str
 
 
 class Snapshot(NamedTuple):
+    """One published copy of the corpus. A permanent one is never deleted."""
+
     folder: Path
     taken_at: datetime
     permanent: bool
 
     @property
-    def files(self) -> list[File]:
-        lines = (line.split() for line in (self.folder / SUMS).read_text().splitlines())
-        return [File(name, (self.folder / name).stat().st_size, checksum) for checksum, name in lines]
+    def files(self) -> list[SnapshotFile]:
+        """The files that the snapshot's checksum file lists."""
+        lines = (line.split() for line in (self.folder / CHECKSUMS_FILE).read_text().splitlines())
+        return [SnapshotFile(name, (self.folder / name).stat().st_size, checksum) for checksum, name in lines]
 
 
 def publish_snapshot() -> str:
-    """Write a snapshot, which appears whole or not at all. Returns its name."""
-    _root().mkdir(exist_ok=True)
+    """Write a new snapshot, delete the ones that are no longer kept, and return the new one's name.
+
+    It is written under another name and then renamed, so it appears whole or not at all.
+    """
+    root = _snapshots_folder()
+    root.mkdir(exist_ok=True)
     name = timezone.now().strftime(NAME_FORMAT)
-    with tempfile.TemporaryDirectory(dir=_root(), prefix=".draft") as scratch:
-        (draft := Path(scratch, name)).mkdir()
-        _write(draft, name)
-        if not (_root() / name).exists():
-            draft.rename(_root() / name)
-    _thin()
+    with tempfile.TemporaryDirectory(dir=root, prefix=DRAFT_PREFIX) as scratch:
+        draft = Path(scratch, name)
+        draft.mkdir()
+        _write_tables_and_card(draft)
+        _write_checksums(draft)
+        if not (root / name).exists():
+            draft.rename(root / name)
+    _delete_old_snapshots()
+    _delete_abandoned_drafts()
     return name
 
 
-# A small site publishes its changes within minutes, and a large one daily. It waits for
-# the refit, so that its probabilities are those of its votes.
+# A small site publishes its changes within minutes, and a large one daily. A snapshot waits for the
+# consensus to be refitted, so that its probabilities match its votes.
 CACHED_SNAPSHOT = caching.CachedComputation(
     "snapshot",
     publish_snapshot,
@@ -67,63 +84,87 @@ CACHED_SNAPSHOT = caching.CachedComputation(
 
 
 def list_snapshots() -> list[Snapshot]:
-    """Newest first. The first of each month is kept for good."""
-    found, months = [], set()
-    for folder in sorted(_root().glob("????-??-??T??????Z")):
+    """Return the snapshots, newest first. The first one of each month is permanent."""
+    snapshots = []
+    months_seen = set()
+    for folder in sorted(_snapshots_folder().glob("????-??-??T??????Z")):
         taken_at = datetime.strptime(folder.name, NAME_FORMAT).replace(tzinfo=UTC)
-        found.append(Snapshot(folder, taken_at, permanent=folder.name[:7] not in months))
-        months.add(folder.name[:7])
-    return found[::-1]
+        month = (taken_at.year, taken_at.month)
+        snapshots.append(Snapshot(folder, taken_at, permanent=month not in months_seen))
+        months_seen.add(month)
+    return snapshots[::-1]
 
 
-def path_of(name: str, file: str) -> Path:
-    """`latest` stands for the newest. Only listed names are served, so no path can lead elsewhere."""
+def path_of(name: str, filename: str) -> Path:
+    """Return the path of a file in the named snapshot. The name `latest` stands for the newest one.
+
+    Only files that a snapshot lists are returned, so a request cannot reach any other path.
+    """
     for snapshot in list_snapshots():
-        if name in ("latest", snapshot.folder.name) and file in (SUMS, *(f.name for f in snapshot.files)):
-            return snapshot.folder / file
+        if name in ("latest", snapshot.folder.name):
+            listed_names = [file.name for file in snapshot.files]
+            if filename == CHECKSUMS_FILE or filename in listed_names:
+                return snapshot.folder / filename
     raise NotFound("There is no such file. Older snapshots are thinned to one a month.")
 
 
-def _root() -> Path:
+def _snapshots_folder() -> Path:
     return settings.HOME / "snapshots"
 
 
-def _write(folder: Path, name: str) -> None:
-    counts = {}
+def _write_tables_and_card(folder: Path) -> None:
+    row_counts = {}
     with read_snapshot():
         for table, (columns, rows) in exports.TABLES.items():
             for format in ("csv", "jsonl"):
                 with gzip.GzipFile(folder / f"{table}.{format}.gz", "wb", compresslevel=5, mtime=0) as stream:
-                    counts[table] = write_table(
+                    row_counts[table] = write_table(
                         rows(public=True), columns=list(columns), format=format, stream=cast(BinaryIO, stream)
                     )
         sources = list(
             Source.objects.filter(name__in=questions.public_questions().values("source")).order_by("name")
         )
-    tables = [(table, columns, counts[table]) for table, (columns, _) in exports.TABLES.items()]
-    facts = {
-        "name": name,
+    tables = [(table, columns, row_counts[table]) for table, (columns, _) in exports.TABLES.items()]
+    context = {
+        "name": folder.name,
         "site": settings.SITE_URL,
         "quorum": settings.QUORUM,
+        "settling_share": SETTLING_SHARE,
+        "max_unsure_share": MAX_UNSURE_SHARE,
+        "vote_limit": vote_limit(settings.QUORUM),
+        "votes_per_address": VOTES_PER_ADDRESS,
+        "votes_for_agreement": votes_for_agreement(),
         "sources": sources,
         "tables": tables,
     }
-    (folder / CARD).write_text(render_to_string("data/card.md", facts), encoding="utf-8")
-    sums = []
+    (folder / CARD).write_text(render_to_string("data/card.md", context), encoding="utf-8")
+
+
+def _write_checksums(folder: Path) -> None:
+    """List the checksum of every file in the folder, in the format that `sha256sum -c` reads."""
+    lines = []
     for path in sorted(folder.iterdir()):
-        with path.open("rb") as written:
-            sums.append(f"{hashlib.file_digest(written, 'sha256').hexdigest()}  {path.name}\n")
-    (folder / SUMS).write_text("".join(sums))
+        with path.open("rb") as file:
+            lines.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {path.name}\n")
+    (folder / CHECKSUMS_FILE).write_text("".join(lines))
 
 
-def _thin() -> None:
-    now, days = timezone.now(), set()
+def _delete_old_snapshots() -> None:
+    """Keep the permanent snapshots, the very recent ones, and the newest one of each recent day."""
+    now = timezone.now()
+    days_seen = set()
     for snapshot in list_snapshots():
-        age, day = now - snapshot.taken_at, snapshot.taken_at.date()
-        if not (snapshot.permanent or age < KEEP_ALL_FOR or (age < KEEP_DAILY_FOR and day not in days)):
+        age = now - snapshot.taken_at
+        day = snapshot.taken_at.date()
+        is_daily_copy = age < KEEP_DAILY_FOR and day not in days_seen
+        if not (snapshot.permanent or age < KEEP_ALL_FOR or is_daily_copy):
             shutil.rmtree(snapshot.folder, ignore_errors=True)
-        days.add(day)
-    # What a killed worker left behind.
-    for draft in _root().glob(".draft*"):
-        if now.timestamp() - draft.stat().st_mtime > timedelta(days=1).total_seconds():
+        days_seen.add(day)
+
+
+def _delete_abandoned_drafts() -> None:
+    """Delete the unfinished snapshots that a killed worker left behind."""
+    cutoff = timezone.now() - KEEP_DRAFTS_FOR
+    for draft in _snapshots_folder().glob(f"{DRAFT_PREFIX}*"):
+        if draft.stat().st_mtime < cutoff.timestamp():
             shutil.rmtree(draft, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""Whether the database can store anything more."""
+"""Finding out whether the database can still store anything, and why not."""
 
 import errno
 import os
@@ -13,6 +13,8 @@ from django.db import connection, transaction
 
 SECONDS_BETWEEN_PROBES = 5
 PROBE_BYTES = 256 * 1024
+# The size of a PostgreSQL row that holds one integer.
+PROBE_ROW_BYTES = 36
 
 
 class Fault(StrEnum):
@@ -60,14 +62,15 @@ class Monitor:
         fault = _fault_named_by(error)
         if isinstance(error, DatabaseError):
             # SQLite reports only "disk I/O error" when it has no room to open the database.
-            if not fault and _code(error).startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
+            if not fault and _driver_error_code(error).startswith(("SQLITE_IOERR", "SQLITE_CANTOPEN")):
                 fault = _probe() or Fault.DISK_ERROR
             if fault:
                 self._remember(fault)
         return fault
 
     def _remember(self, fault: Fault | None) -> None:
-        self._fault, self._valid_until = fault, time.monotonic() + SECONDS_BETWEEN_PROBES
+        self._fault = fault
+        self._valid_until = time.monotonic() + SECONDS_BETWEEN_PROBES
 
 
 monitor = Monitor()
@@ -84,8 +87,7 @@ def _probe() -> Fault | None:
                 file.write(os.urandom(PROBE_BYTES))
         else:
             with transaction.atomic(), connection.cursor() as cursor:
-                # A row of one integer takes 36 bytes.
-                rows = PROBE_BYTES // 36
+                rows = PROBE_BYTES // PROBE_ROW_BYTES
                 cursor.execute(
                     "CREATE TEMPORARY TABLE storage_probe AS SELECT generate_series(1, %s)", [rows]
                 )
@@ -99,10 +101,10 @@ def _probe() -> Fault | None:
 def _fault_named_by(error: BaseException | None) -> Fault | None:
     if isinstance(error, OSError):
         return FAULTS_BY_CODE.get(error.errno)
-    return FAULTS_BY_CODE.get(_code(error)) if isinstance(error, DatabaseError) else None
+    return FAULTS_BY_CODE.get(_driver_error_code(error)) if isinstance(error, DatabaseError) else None
 
 
-def _code(error: DatabaseError) -> str:
+def _driver_error_code(error: DatabaseError) -> str:
     """Return the code of the driver's error, which Django keeps as the cause of its own."""
     return (
         getattr(error.__cause__, "sqlite_errorname", None) or getattr(error.__cause__, "sqlstate", None) or ""

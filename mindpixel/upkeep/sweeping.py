@@ -1,7 +1,7 @@
 """Deleting what anonymous traffic leaves behind."""
 
 import time
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.sessions.models import Session
 from django.db import models, transaction
@@ -15,24 +15,43 @@ from mindpixel.mist.models import LIFETIME, Battery
 from mindpixel.people.models import Person, RateLimitCounter
 from mindpixel.rooms.models import Room, Seat
 
-# Room for a request that began before the battery expired.
-GRACE = timedelta(hours=1)
+# This leaves time for a request that began just before its battery expired.
+GRACE_PERIOD = timedelta(hours=1)
 # A teacher may prepare a whole term's rooms.
 EMPTY_ROOM_LIFETIME = timedelta(days=180)
 
 
 def sweep() -> None:
+    """Delete unused batteries, rooms, interviews and guests, and expired sessions and rate limit counters."""
     now = timezone.now()
-    long_ago = now - LIFETIME - GRACE
-    # A sealed battery stays: it is the record behind a completion rate, and its one retrial.
-    _delete(Battery.objects.filter(pool=Pool.PRACTICE, result=None, created_at__lt=long_ago))
-    unused = ~Exists(Seat.objects.filter(room=OuterRef("pk")))
-    _delete(Room.objects.filter(unused, host__username=None, created_at__lt=now - EMPTY_ROOM_LIFETIME))
-    # A person can resume for as long as they like, once they have written something.
-    unwritten = ~Exists(Step.objects.filter(interview=OuterRef("pk")).exclude(answer=""))
-    abandoned = Q(person=None, finished_at=None)
-    _delete(Interview.objects.filter(abandoned | unwritten, created_at__lt=long_ago))
-    traces = (
+    cutoff = now - LIFETIME - GRACE_PERIOD
+    # A sealed battery stays, because a machine's completion rate and the battery's one retrial depend on it.
+    _delete_in_chunks(Battery.objects.filter(pool=Pool.PRACTICE, result=None, created_at__lt=cutoff))
+    _delete_in_chunks(_empty_rooms_of_guests(created_before=now - EMPTY_ROOM_LIFETIME))
+    _delete_in_chunks(_abandoned_interviews(created_before=cutoff))
+    _delete_in_chunks(_idle_guests(created_before=cutoff))
+    _delete_in_chunks(Session.objects.filter(expire_date__lt=now))
+    _delete_in_chunks(RateLimitCounter.objects.filter(resets_at__lt=time.time()))
+
+
+def _empty_rooms_of_guests(*, created_before: datetime) -> QuerySet[Room]:
+    has_seats = Exists(Seat.objects.filter(room=OuterRef("pk")))
+    return Room.objects.filter(~has_seats, host__username=None, created_at__lt=created_before)
+
+
+def _abandoned_interviews(*, created_before: datetime) -> QuerySet[Interview]:
+    """Return the interviews that have no answer, or that are unfinished and belong to nobody.
+
+    A person who has written something can resume for as long as they like.
+    """
+    has_answers = Exists(Step.objects.filter(interview=OuterRef("pk")).exclude(answer=""))
+    anonymous_and_unfinished = Q(person=None, finished_at=None)
+    return Interview.objects.filter(anonymous_and_unfinished | ~has_answers, created_at__lt=created_before)
+
+
+def _idle_guests(*, created_before: datetime) -> QuerySet[Person]:
+    """Return the guests who have nothing on the site."""
+    belongings = (
         Vote.objects.filter(person=OuterRef("pk")),
         Question.objects.filter(author=OuterRef("pk")),
         Battery.objects.filter(person=OuterRef("pk")),
@@ -42,17 +61,14 @@ def sweep() -> None:
         Interview.objects.filter(person=OuterRef("pk")),
         Judgment.objects.filter(judge=OuterRef("pk")),
     )
-    idle = Person.objects.filter(
-        Q(*(~Exists(trace) for trace in traces)), username=None, created_at__lt=long_ago
-    )
-    # The moderation log names those whom it banned, and moderators who have since deleted themselves.
-    _delete(idle.filter(guest_key__isnull=False, bans=None))
-    _delete(Session.objects.filter(expire_date__lt=now))
-    _delete(RateLimitCounter.objects.filter(resets_at__lt=time.time()))
+    has_nothing = Q(*(~Exists(rows) for rows in belongings))
+    idle = Person.objects.filter(has_nothing, username=None, created_at__lt=created_before)
+    # The moderation log refers to banned guests, and to deleted moderators, who have no guest key. Both stay.
+    return idle.filter(guest_key__isnull=False, bans=None)
 
 
-def _delete(rows: "QuerySet[models.Model]") -> None:
-    """In short transactions, each of which checks again that its rows are still unwanted."""
+def _delete_in_chunks(rows: "QuerySet[models.Model]") -> None:
+    """Delete the rows in short transactions. Each locks its rows and checks again that they still match."""
     for keys in chunks(list(rows.values_list("pk", flat=True))):
         with transaction.atomic():
             list(rows.model._default_manager.filter(pk__in=keys).select_for_update().values_list("pk"))

@@ -1,1 +1,1 @@
-"""The pages."""
+"""The site's pages: views, middleware, template filters and static files."""

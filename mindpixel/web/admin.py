@@ -37,7 +37,9 @@ def address_page(request: HttpRequest) -> HttpResponse:
     return render(request, "admin/address.html", context)
 
 
-class Editable(admin.ModelAdmin):
+class ChangeOnlyAdmin(admin.ModelAdmin):
+    """An admin whose rows can be changed, but not added or deleted."""
+
     show_full_result_count = False
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -47,13 +49,15 @@ class Editable(admin.ModelAdmin):
         return False
 
 
-class ReadOnly(Editable):
+class ReadOnlyAdmin(ChangeOnlyAdmin):
+    """An admin whose rows can only be viewed."""
+
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
 
 
 @admin.register(Person)
-class PersonAdmin(Editable):
+class PersonAdmin(ChangeOnlyAdmin):
     list_display = ("__str__", "is_staff", "banned", "created_at")
     list_filter = ("is_staff", "banned", ("username", admin.EmptyFieldListFilter))
     search_fields = ("username", "pseudonym")
@@ -62,29 +66,29 @@ class PersonAdmin(Editable):
 
 
 @admin.register(Source)
-class SourceAdmin(Editable):
+class SourceAdmin(ChangeOnlyAdmin):
     list_display = ("name", "licence", "credit")
     readonly_fields = ("name", "created_at")
 
 
 @admin.register(Question)
-class QuestionAdmin(ReadOnly):
+class QuestionAdmin(ReadOnlyAdmin):
     list_display = ("text", "status", "answer", "yes", "no", "unsure", "topic", "origin")
     list_filter = ("status", "pool", "source")
     search_fields = ("text",)
 
 
 @admin.register(Vote)
-class VoteAdmin(ReadOnly):
+class VoteAdmin(ReadOnlyAdmin):
     list_display = ("question", "person", "answer", "counted", "withdrawn", "created_at")
 
 
 @admin.register(Flag)
-class FlagAdmin(ReadOnly):
+class FlagAdmin(ReadOnlyAdmin):
     list_display = ("question", "reason", "person", "reviewed", "created_at")
 
 
 @admin.register(Result)
-class ResultAdmin(ReadOnly):
+class ResultAdmin(ReadOnlyAdmin):
     list_display = ("id", "correct", "size", "in_baseline", "created_at")
     ordering = ("-created_at",)

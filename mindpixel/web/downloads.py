@@ -7,7 +7,9 @@ from typing import BinaryIO, cast
 
 from django.http import FileResponse
 
-MAX_BYTES_IN_MEMORY = 1 << 20
+MAX_BYTES_IN_MEMORY = 1024 * 1024
+# Django sends a file in blocks of 4 KB unless it is told otherwise.
+DOWNLOAD_BLOCK_BYTES = 256 * 1024
 
 
 def file_response(write: Callable[[BinaryIO], None], *, filename: str) -> FileResponse:
@@ -22,5 +24,5 @@ def file_response(write: Callable[[BinaryIO], None], *, filename: str) -> FileRe
         # From here on the response closes the file.
         on_failure.pop_all()
     response = FileResponse(file, as_attachment=True, filename=filename)
-    response.block_size = 1 << 18
+    response.block_size = DOWNLOAD_BLOCK_BYTES
     return response

@@ -13,7 +13,7 @@ Response = TypeVar("Response", bound=HttpResponseBase)
 
 
 def metered(view: Callable[..., Response]) -> Callable[..., Response]:
-    """Count the view's processor time against the visitor's allowance, as `limits.metered` describes."""
+    """Decorate a view so that its processor time counts against the visitor's limit `rate_limits.WORK`."""
 
     @wraps(view)
     def metered_view(request: HttpRequest, *args: Any, **kwargs: Any) -> Response:

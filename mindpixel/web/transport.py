@@ -1,4 +1,4 @@
-"""What is settled about a request before Django looks at it."""
+"""The first middleware, which deals with a request's scheme and size."""
 
 from collections.abc import Callable
 
@@ -6,20 +6,24 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
 from mindpixel.core.errors import TooLarge
-from mindpixel.web.errors import refuse
+from mindpixel.web.errors import render_refusal
 
 
 class TransportMiddleware:
+    """Marks a request as HTTPS if the site is behind TLS, and refuses a body that is too large."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         if settings.BEHIND_TLS:
-            # We speak no TLS ourselves, so a proxy did. One that we trust may still say otherwise.
+            # The server has no TLS of its own, so a proxy handled it. The X-Forwarded-Proto header of a
+            # trusted proxy still overrides this.
             request.META["wsgi.url_scheme"] = "https"
-        length, limit = request.headers.get("Content-Length", ""), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        length = request.headers.get("Content-Length", "")
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if length.isdecimal() and int(length) > limit:
-            return refuse(
+            return render_refusal(
                 request, TooLarge(f"A request body has at most {limit:,} bytes. Send less at once.")
             )
         return self.get_response(request)

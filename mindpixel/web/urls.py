@@ -1,3 +1,5 @@
+"""The address of every page."""
+
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 

@@ -1,4 +1,4 @@
-"""Who is asking, and from where."""
+"""Finding the person behind a request, who is an account or a guest with a cookie."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,11 +16,14 @@ from mindpixel.people.queries import guests
 from mindpixel.people.rules import tokens
 
 GUEST_COOKIE = "mindpixel_guest"
-# On a shared laptop, the guest who first handed over to the next person.
-FIRST_COOKIE = "mindpixel_first"
+# On a shared laptop, this keeps the token of the first guest who handed over to the next person.
+FIRST_GUEST_COOKIE = "mindpixel_first"
 # The questions whose answers were shown to a visitor who has no database row yet.
 SHOWN_COOKIE = "mindpixel_shown"
-COOKIE_SECONDS = 400 * 24 * 3600  # the longest that browsers keep one
+# Browsers keep no cookie for longer than 400 days.
+COOKIE_SECONDS = 400 * 24 * 3600
+# The key in `request.META` under which a request's `Visit` is stored.
+VISIT_KEY = "mindpixel.visit"
 
 
 class HtmxRequest(HttpRequest):
@@ -34,49 +37,61 @@ class Visit:
 
     def __init__(self, request: HttpRequest) -> None:
         self.request = request
+        # An empty value deletes the cookie.
         self.cookies: dict[str, str] = {}
+        # A view that saves the guest or signs them in sets this, for the rest of the request.
         self.known: Person | None = None
 
     @property
     def person(self) -> Person:
+        """The signed-in account, or else the cookie's guest, who may not be saved yet."""
         if self.known is None:
             user = self.request.user
-            self.known = user if isinstance(user, Person) else guests.get_guest(self._token())
+            self.known = user if isinstance(user, Person) else guests.get_guest(self._get_or_create_token())
         return self.known
 
-    def new_guest(self) -> None:
+    def start_new_guest(self) -> None:
+        """Give the browser a new guest token."""
         self.cookies[GUEST_COOKIE] = tokens.new_token()
 
     def hand_over(self) -> None:
-        """Become a new guest, leaving the first one a way back to their questions and results."""
-        if self.person.pk and self.person.guest_key and FIRST_COOKIE not in self.request.COOKIES:
-            self.cookies[FIRST_COOKIE] = self._token()
+        """Sign out and become a new guest, for the next person on a shared computer.
+
+        The first guest's token is kept, so that they can return to their questions and results.
+        """
+        is_saved_guest = self.person.pk and self.person.guest_key
+        if is_saved_guest and FIRST_GUEST_COOKIE not in self.request.COOKIES:
+            self.cookies[FIRST_GUEST_COOKIE] = self._get_or_create_token()
         auth.logout(self.request)
-        self.new_guest()
+        self.start_new_guest()
         self.cookies[SHOWN_COOKIE] = ""
 
     def hand_back(self) -> None:
-        if first := self.request.COOKIES.get(FIRST_COOKIE):
+        """Sign out and become the first guest of a shared computer again, if there was one."""
+        if first_token := self.request.COOKIES.get(FIRST_GUEST_COOKIE):
             auth.logout(self.request)
-            self.cookies |= {GUEST_COOKIE: first, FIRST_COOKIE: ""}
+            self.cookies |= {GUEST_COOKIE: first_token, FIRST_GUEST_COOKIE: ""}
 
-    def _token(self) -> str:
+    def _get_or_create_token(self) -> str:
         token = self.cookies.get(GUEST_COOKIE) or self.request.COOKIES.get(GUEST_COOKIE)
-        # Set again with each action, so that an active guest's cookie never expires.
+        # The cookie is set again with each POST, so that an active guest's cookie never expires.
         if not token or self.request.method == "POST":
-            token = self.cookies[GUEST_COOKIE] = token or tokens.new_token()
+            token = token or tokens.new_token()
+            self.cookies[GUEST_COOKIE] = token
         return token
 
 
 class VisitorMiddleware:
+    """Sets the visit's cookies, and stops the caching of any response that depends on who asked."""
+
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
-        if current := request.META.get("mindpixel.visit"):
+        if current_visit := request.META.get(VISIT_KEY):
             patch_cache_control(response, private=True, no_store=True)
-            for name, value in current.cookies.items():
+            for name, value in current_visit.cookies.items():
                 response.set_cookie(
                     name,
                     value,
@@ -89,20 +104,23 @@ class VisitorMiddleware:
 
 
 def visit(request: HttpRequest) -> Visit:
-    current: Visit = request.META.setdefault("mindpixel.visit", Visit(request))
-    return current
+    """Return the request's `Visit`, and create it on the first call."""
+    current_visit: Visit = request.META.setdefault(VISIT_KEY, Visit(request))
+    return current_visit
 
 
 def visitor(request: HttpRequest) -> Person:
+    """Return the account or the guest who sent the request. A new guest is not saved yet."""
     return visit(request).person
 
 
 def page_context(request: HttpRequest) -> dict[str, Any]:
+    """Return the variables that every template can use. This is a context processor."""
     return {
         "private_site": not settings.SITE_URL,
-        # Functions, so that only a page that shows them runs the queries.
+        # These two are functions, so that only a page that shows them runs the queries.
         "queue_length": moderation.queue_length,
         "accounts_waiting": lambda: approvals.waiting().count(),
         "quorum": settings.QUORUM,
-        "can_hand_back": FIRST_COOKIE in request.COOKIES,
+        "can_hand_back": FIRST_GUEST_COOKIE in request.COOKIES,
     }

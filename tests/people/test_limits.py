@@ -36,10 +36,10 @@ def test_one_person_cannot_use_up_the_ceiling_of_their_address():
 
 
 def test_a_class_of_78_never_meets_a_ceiling():
-    assert rate_limits.VOTES.address >= 78 * rate_limits.VOTES.each
-    assert rate_limits.QUESTIONS.address >= 78 * 30
-    assert rate_limits.ITEMS.address >= 78 * 20 * 100
-    assert min(rate_limits.ACCOUNT_CHANGES.address, rate_limits.PASSWORDS.address) >= 78 * 5
+    assert rate_limits.VOTES.per_address >= 78 * rate_limits.VOTES.each
+    assert rate_limits.QUESTIONS.per_address >= 78 * 30
+    assert rate_limits.ITEMS.per_address >= 78 * 20 * 100
+    assert min(rate_limits.ACCOUNT_CHANGES.per_address, rate_limits.PASSWORDS.per_address) >= 78 * 5
 
 
 def test_a_refused_vote_says_when_to_retry_and_then_works(client, monkeypatch, settings):
@@ -56,14 +56,14 @@ def test_a_refused_vote_says_when_to_retry_and_then_works(client, monkeypatch, s
 
 
 def test_a_refused_contribution_keeps_its_text(client, monkeypatch):
-    monkeypatch.setattr(rate_limits, "QUESTIONS", rate_limits.QUESTIONS._replace(address=0))
+    monkeypatch.setattr(rate_limits, "QUESTIONS", rate_limits.QUESTIONS._replace(per_address=0))
     page = client.post("/contribute/", {"text": "Is rain wet?", "answer": "yes"})
     assert (page.status_code, int(page["Retry-After"])) == (429, 3600)
     assert 'value="Is rain wet?"' in page.text
 
 
 def test_batteries_are_limited_by_items_for_a_machine_and_for_anonymous_callers(client, monkeypatch):
-    monkeypatch.setattr(rate_limits, "ITEMS", rate_limits.ITEMS._replace(each=100, address=300))
+    monkeypatch.setattr(rate_limits, "ITEMS", rate_limits.ITEMS._replace(each=100, per_address=300))
     make.pool(50, 50)
     key = machines.register_machine(owner=make.account(), name="bot", version="1")[1]
 

@@ -42,8 +42,8 @@ def test_the_worker_publishes_after_changes_and_thins_to_one_a_month():
         for day in range(14):
             if day != 12:
                 make.fresh(make.question())
-            schedule.rebuild_figures()
-            schedule.rebuild_figures()
+            schedule.rebuild_cached_values()
+            schedule.rebuild_cached_values()
             clock.shift(timedelta(days=1))
     kept = [(snapshot.taken_at.day, snapshot.permanent) for snapshot in snapshots.list_snapshots()]
     assert kept == [*((day, False) for day in (12, 10, 9, 8, 7, 6)), (1, True), (30, True)]

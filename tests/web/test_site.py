@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from mindpixel.corpus.actions import flagging
 from tests.support import make
+from tests.support.pages import words
 
 pytestmark = pytest.mark.django_db
 
@@ -27,6 +28,13 @@ def test_a_page_renders_on_an_empty_site_with_one_heading_and_a_strict_policy(cl
     assert (page.status_code, page.text.count("<h1")) == (200, 1)
     assert "default-src 'self'" in page["Content-Security-Policy"]
     assert "unsafe" not in page["Content-Security-Policy"]
+
+
+@pytest.mark.parametrize(("quorum", "vote_limit"), [(5, "twenty"), (15, "thirty"), (12, "24")])
+@pytest.mark.parametrize("path", ["/about/", "/statistics/"])
+def test_a_page_states_the_vote_limit_that_the_site_uses(client, settings, path, quorum, vote_limit):
+    settings.QUORUM = quorum
+    assert f"{vote_limit} votes do not settle it" in words(client.get(path))
 
 
 def test_users_text_stays_text(client):

@@ -15,6 +15,8 @@ from django.db.backends.utils import CursorWrapper
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    """A PostgreSQL connection whose server-side cursors never outlive their transaction."""
+
     def chunked_cursor(self) -> CursorWrapper:
         """Return the server-side cursor that `QuerySet.iterator()` reads, always inside a transaction."""
         if not self.get_autocommit():

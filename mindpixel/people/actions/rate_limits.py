@@ -1,9 +1,10 @@
-"""Rate limits.
+"""Rate limits, and the functions that count requests against them.
 
-The counters are rows, because one upsert is atomic across every process and needs no Redis: a limit
-that lived there would make requests wait when Redis freezes, and forget itself when it is flushed.
+The counters are database rows, because one upsert is atomic across all processes and needs no Redis. Counters
+in Redis would make requests wait when Redis freezes, and would be lost when it is flushed.
 """
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,38 +19,47 @@ from mindpixel.people.models import Person, RateLimitCounter, normalize_username
 from mindpixel.people.rules.addresses import client_address, hash_address
 from mindpixel.people.rules.tokens import hash_secret
 
-MINUTE, HOUR = 60, 3600
+MINUTE = 60
+HOUR = 60 * MINUTE
 
 
 class Limit(NamedTuple):
-    """So many in a period for each person or machine, and a ceiling for their address that fits a class."""
+    """How much of something is allowed in one period."""
 
-    what: str
+    # What is counted, as the refusal names it. It is also part of each counter's key.
+    label: str
+    # The allowance of one person or machine.
     each: int
-    address: int
+    # The allowance of one IP address, which is high enough for a class that shares it.
+    per_address: int
     seconds: int
 
 
 VOTES = Limit("votes", 120, 10_000, MINUTE)
 QUESTIONS = Limit("new questions", 60, 3000, HOUR)
-# In items, since a battery's row grows with its size. Every result needs a battery, so this bounds both.
-ITEMS = Limit("battery items", 50_000, 200_000, HOUR)
-SMALLEST_DRAW = 50
 GRADINGS = Limit("gradings", 2000, 8000, HOUR)
 ACCOUNT_CHANGES = Limit("account changes", 300, 600, HOUR)
 INTERVIEWS = Limit("new interviews", 200, 300, HOUR)
 ROOMS = Limit("new rooms", 30, 100, HOUR)
 CODES = Limit("tries of a room's code", 200, 5000, HOUR)
-PASSWORDS = Limit("password attempts", 10, 600, 15 * MINUTE)
-# For one name from all addresses together. It is higher, so that one stranger cannot lock its owner out.
-PASSWORDS_FOR_A_NAME = 100
-# In milliseconds of processor time, since what a report or a download costs depends on how much it holds.
-WORK = Limit("large requests", 60_000, 300_000, 15 * MINUTE)
-# A request that takes less is not counted, which saves it a write.
-SMALLEST_WORK = 100
 
-_SPEND = """
-    INSERT INTO people_allowance AS old ("key", used, resets_at) VALUES (%(key)s, %(cost)s, %(next)s)
+# This counts items, because a battery's row grows with its size. Every result needs a battery, so it limits
+# results too.
+ITEMS = Limit("battery items", 50_000, 200_000, HOUR)
+MIN_BATTERY_COST = 50
+
+PASSWORDS = Limit("password attempts", 10, 600, 15 * MINUTE)
+# The attempts on one name from all addresses together. This is higher than the allowance from one address,
+# so that one stranger cannot lock the owner out.
+PASSWORD_ATTEMPTS_PER_NAME = 100
+
+# This counts milliseconds of processor time, because the cost of a report or a download depends on its size.
+WORK = Limit("large requests", 60_000, 300_000, 15 * MINUTE)
+# A request that takes less time is not counted, which saves it a write.
+MIN_COUNTED_MILLISECONDS = 100
+
+_ADD_TO_COUNTER = """
+    INSERT INTO people_allowance AS old ("key", used, resets_at) VALUES (%(key)s, %(cost)s, %(next_reset)s)
     ON CONFLICT ("key") DO UPDATE SET
         used = CASE WHEN old.resets_at <= %(now)s THEN 0 ELSE old.used END + excluded.used,
         resets_at = CASE WHEN old.resets_at <= %(now)s THEN excluded.resets_at ELSE old.resets_at END
@@ -58,87 +68,100 @@ _SPEND = """
 
 
 def spend(request: HttpRequest, limit: Limit, who: object, cost: int = 1) -> None:
-    """`who` is a person or a machine. Someone with no row yet has only their address's ceiling.
+    """Count a cost against a limit, and raise `TooMany` if that exceeds an allowance.
 
-    Their own allowance goes first, so that one person who is refused does not use up their classmates'.
+    `who` is a person or a machine. A visitor who has no database row is limited only by their address.
     """
-    for holder, allowed in _holders(request, limit, who).items():
-        _spend(limit, holder, allowed, cost)
+    for holder, allowance in _get_allowances(request, limit, who).items():
+        _spend_allowance(limit, holder, allowance, cost)
+
+
+def spend_draw(request: HttpRequest, who: object, size: int | None) -> None:
+    """Count a new battery of this size against the limit `ITEMS`."""
+    spend(request, ITEMS, who, max(size or 0, MIN_BATTERY_COST))
 
 
 @contextmanager
 def metered(request: HttpRequest, who: object) -> Iterator[None]:
-    """Count the block's processor time against WORK, and refuse to start it once that is used up.
+    """Count the block's processor time against the limit `WORK`, and refuse to start once that is used up.
 
-    The time is counted afterwards, so a first request always runs to its end, however much it holds.
+    The time is counted afterwards, so a first request always runs to its end, however large it is.
     """
     if not settings.RATE_LIMITS:
         yield
         return
-    allowances = {_key(WORK, holder): allowed for holder, allowed in _holders(request, WORK, who).items()}
+    allowances = {
+        _counter_key(WORK, holder): allowance
+        for holder, allowance in _get_allowances(request, WORK, who).items()
+    }
     now = int(time.time())
-    for counter in RateLimitCounter.objects.filter(key__in=allowances, resets_at__gt=now).order_by(
-        "-resets_at"
-    ):
+    counters = RateLimitCounter.objects.filter(key__in=allowances, resets_at__gt=now)
+    for counter in counters.order_by("-resets_at"):
         if counter.used >= allowances[counter.key]:
-            raise _too_many(WORK, counter.resets_at - now)
+            raise _build_refusal(WORK, counter.resets_at - now)
     started = time.thread_time()
     try:
         yield
     finally:
-        if (cost := round(1000 * (time.thread_time() - started))) >= SMALLEST_WORK:
+        milliseconds = round(1000 * (time.thread_time() - started))
+        if milliseconds >= MIN_COUNTED_MILLISECONDS:
             for key in allowances:
-                _count(WORK, key, cost)
+                _add_to_counter(WORK, key, milliseconds)
 
 
-def spend_draw(request: HttpRequest, who: object, size: int | None) -> None:
-    spend(request, ITEMS, who, max(size or 0, SMALLEST_DRAW))
+def count_password_attempt(request: HttpRequest, name: str) -> None:
+    """Count an attempt against the address, against the name from this address, and against the name.
+
+    Call this before checking the password, so that guesses which are sent together cannot slip through.
+    """
+    address = hash_address(client_address(request))
+    name = normalize_username(name)
+    _spend_allowance(PASSWORDS, address, PASSWORDS.per_address)
+    _spend_allowance(PASSWORDS, f"{address} {name}", PASSWORDS.each)
+    _spend_allowance(PASSWORDS, f"name {name}", PASSWORD_ATTEMPTS_PER_NAME)
 
 
-def spend_password(request: HttpRequest, name: str) -> None:
-    """Counted before the password is checked, so that guesses sent at once cannot slip through."""
-    address, name = hash_address(client_address(request)), normalize_username(name)
-    _spend(PASSWORDS, address, PASSWORDS.address)
-    _spend(PASSWORDS, f"{address} {name}", PASSWORDS.each)
-    _spend(PASSWORDS, f"name {name}", PASSWORDS_FOR_A_NAME)
-
-
-def forgive_password(request: HttpRequest, name: str) -> None:
+def clear_password_attempts(request: HttpRequest, name: str) -> None:
+    """Forget the attempts on this name from this address, after the right password was given."""
     holder = f"{hash_address(client_address(request))} {normalize_username(name)}"
-    RateLimitCounter.objects.filter(key=_key(PASSWORDS, holder)).delete()
+    RateLimitCounter.objects.filter(key=_counter_key(PASSWORDS, holder)).delete()
 
 
-def _holders(request: HttpRequest, limit: Limit, who: object) -> dict[str, int]:
-    """Who pays for the request, with the allowance of each. The address comes last."""
-    holders = {}
+def _get_allowances(request: HttpRequest, limit: Limit, who: object) -> dict[str, int]:
+    """Return the holders that the request counts against, with the allowance of each.
+
+    The address comes last, so that a person who is refused does not use up their classmates' allowance.
+    """
+    allowances = {}
     if pk := getattr(who, "pk", None):
-        holders[f"{'person' if isinstance(who, Person) else 'machine'} {pk}"] = limit.each
-    return holders | {hash_address(client_address(request)): limit.address}
+        kind = "person" if isinstance(who, Person) else "machine"
+        allowances[f"{kind} {pk}"] = limit.each
+    allowances[hash_address(client_address(request))] = limit.per_address
+    return allowances
 
 
-def _key(limit: Limit, holder: str) -> str:
-    return hash_secret(f"{settings.SECRET_KEY}:{limit.what}:{holder}")[:32]
+def _counter_key(limit: Limit, holder: str) -> str:
+    return hash_secret(f"{settings.SECRET_KEY}:{limit.label}:{holder}")[:32]
 
 
-def _spend(limit: Limit, holder: str, allowed: int, cost: int = 1) -> None:
+def _spend_allowance(limit: Limit, holder: str, allowance: int, cost: int = 1) -> None:
     if not settings.RATE_LIMITS:
         return
-    used, wait = _count(limit, _key(limit, holder), cost)
-    if used > allowed:
-        raise _too_many(limit, wait)
+    used, seconds_left = _add_to_counter(limit, _counter_key(limit, holder), cost)
+    if used > allowance:
+        raise _build_refusal(limit, seconds_left)
 
 
-def _count(limit: Limit, key: str, cost: int) -> tuple[int, int]:
-    """Add the cost to a counter. Returns its new total, and the seconds until it starts again."""
+def _add_to_counter(limit: Limit, key: str, cost: int) -> tuple[int, int]:
+    """Add the cost to a counter. Return its new total, and the seconds until it is reset."""
     now = int(time.time())
-    ((used, resets_at),) = sql.rows(
-        _SPEND, {"key": key, "cost": cost, "now": now, "next": now + limit.seconds}
-    )
+    parameters = {"key": key, "cost": cost, "now": now, "next_reset": now + limit.seconds}
+    used, resets_at = sql.rows(_ADD_TO_COUNTER, parameters)[0]
     return used, resets_at - now
 
 
-def _too_many(limit: Limit, wait: int) -> TooMany:
-    pause = f"{wait} seconds" if wait < 2 * MINUTE else f"{-(-wait // MINUTE)} minutes"
+def _build_refusal(limit: Limit, seconds: int) -> TooMany:
+    wait = f"{seconds} seconds" if seconds < 2 * MINUTE else f"{math.ceil(seconds / MINUTE)} minutes"
     return TooMany(
-        f"That is too many {limit.what}. Try again in {pause}.", code="rate_limited", retry_after=wait
+        f"That is too many {limit.label}. Try again in {wait}.", code="rate_limited", retry_after=seconds
     )

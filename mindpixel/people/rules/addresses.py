@@ -14,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 # Some CDNs also name the visitor in a header of their own. Anyone can send these, so they only give advice.
 CDN_HEADERS = ("CF-Connecting-IP", "Fastly-Client-IP", "True-Client-IP")
+# One customer holds a whole IPv6 network of this size, so the network counts as one address.
+IPV6_PREFIX_LENGTH = 64
 
 
 def client_address(request: HttpRequest) -> str:
@@ -49,6 +51,7 @@ def proxy_advice(request: HttpRequest) -> str:
 
 
 def site_url(request: HttpRequest) -> str:
+    """Return the site's configured URL, or on a private site the one that this request was sent to."""
     return settings.SITE_URL or f"{request.scheme}://{request.get_host()}"
 
 
@@ -89,11 +92,10 @@ def _warn_once(problem: str, *, hour: int) -> None:
 
 
 def hash_address(address: str) -> str:
-    """A keyed hash of a network address. One IPv6 customer holds a whole /64, so that is one address."""
-    try:
+    """Return a keyed hash of an IP address, which can be stored and compared in place of the address."""
+    with suppress(ValueError):
         parsed = ipaddress.ip_address(address)
         if isinstance(parsed, ipaddress.IPv6Address):
-            address = str(parsed.ipv4_mapped or ipaddress.ip_network((int(parsed), 64), strict=False))
-    except ValueError:
-        pass
+            network = ipaddress.ip_network((int(parsed), IPV6_PREFIX_LENGTH), strict=False)
+            address = str(parsed.ipv4_mapped or network)
     return salted_hmac("mindpixel.address", address, algorithm="sha256").hexdigest()[:16]

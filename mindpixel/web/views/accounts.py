@@ -1,3 +1,5 @@
+"""Signing up, signing in, recovering an account, and downloading or deleting one's data."""
+
 from functools import partial
 from typing import Any
 
@@ -48,21 +50,24 @@ class SignInForm(AuthenticationForm):
 
 
 class SignIn(LoginView):
+    """Django's sign-in view, with a rate limit. The account inherits which questions the guest has seen."""
+
     template_name = "accounts/sign_in.html"
     form_class = SignInForm
 
     def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        rate_limits.spend_password(request, request.POST.get("username", ""))
+        rate_limits.count_password_attempt(request, request.POST.get("username", ""))
         return super().post(request, *args, **kwargs)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        rate_limits.forgive_password(self.request, form.cleaned_data["username"])
+        rate_limits.clear_password_attempts(self.request, form.cleaned_data["username"])
         copy_seen(guest=visitor(self.request), account=form.get_user())
         return super().form_valid(form)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def sign_up(request: HttpRequest) -> HttpResponse:
+    """Turn the guest into an account, and show its recovery code."""
     if request.user.is_authenticated:
         return redirect("mine")
     form = SignUpForm(request.POST or None)
@@ -73,18 +78,20 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
         else:
-            visit(request).new_guest()
-            return _show_code(request, account, code)
+            visit(request).start_new_guest()
+            return _sign_in_and_show_code(request, account, code)
     return render(request, "accounts/sign_up.html", {"form": form})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def recover(request: HttpRequest) -> HttpResponse:
+    """Set a new password with a recovery code, and show the new code."""
     form = RecoverForm(request.POST or None)
     if form.is_valid():
-        rate_limits.spend_password(request, form.cleaned_data["name"])
+        rate_limits.count_password_attempt(request, form.cleaned_data["name"])
         try:
-            return _show_code(request, *accounts.recover(**form.cleaned_data))
+            account, code = accounts.recover_account(**form.cleaned_data)
+            return _sign_in_and_show_code(request, account, code)
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
     return render(request, "accounts/recover.html", {"form": form})
@@ -93,29 +100,32 @@ def recover(request: HttpRequest) -> HttpResponse:
 @require_safe
 @metered
 def download(request: HttpRequest) -> FileResponse:
+    """Send all that the site holds about the visitor, as a JSON file."""
     write = partial(personal_data.write_json, visitor(request), site=site_url(request))
     return file_response(write, filename="my-mindpixel-data.json")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest) -> HttpResponse:
-    person, refused = visitor(request), ""
+    """Ask the visitor to confirm, and then delete them from the site."""
+    person = visitor(request)
+    error = ""
     if request.method == "POST":
         if person.username:
-            rate_limits.spend_password(request, person.username)
+            rate_limits.count_password_attempt(request, person.username)
         try:
             people.delete_person(person=person, password=request.POST.get("password", ""))
         except Refusal as refusal:
-            refused = refusal.detail
+            error = refusal.detail
         else:
             auth.logout(request)
-            visit(request).new_guest()
+            visit(request).start_new_guest()
             messages.success(request, "You have been deleted from this site.")
             return redirect("home")
-    return render(request, "accounts/delete.html", {"refused": refused})
+    return render(request, "accounts/delete.html", {"error": error})
 
 
-def _show_code(request: HttpRequest, account: Person, code: str) -> HttpResponse:
+def _sign_in_and_show_code(request: HttpRequest, account: Person, code: str) -> HttpResponse:
     copy_seen(guest=visitor(request), account=account)
     auth.login(request, account)
     visit(request).known = account

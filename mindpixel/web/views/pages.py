@@ -1,32 +1,41 @@
-"""Pages that only show things."""
+"""The pages that only show things: home, How it works, Statistics and My page."""
 
+from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from mindpixel.core import agreement
+from mindpixel.core import agreement, scoring, settling
 from mindpixel.corpus.queries import statistics, voters
 from mindpixel.corpus.rules import status
 from mindpixel.mist.queries import batteries, people_scores
-from mindpixel.mist.queries import results as mist
+from mindpixel.mist.queries.results import results_of
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
-from mindpixel.web.views.vote import ballot_context
+from mindpixel.web.views.mist import MINUTES_FOR
+from mindpixel.web.views.vote import ROUND, ballot_context
 from mindpixel.web.visitors import visitor
 
 PAGE_SIZE = 30
+SHORTEST_TEST_SIZE = min(MINUTES_FOR)
 
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    return render(
-        request, "pages/home.html", {**ballot_context(request), "stats": statistics.get_statistics()}
-    )
+    """Show a question to vote on, and the mosaic of the corpus."""
+    context = {
+        **ballot_context(request),
+        "stats": statistics.get_statistics(),
+        "test_size": SHORTEST_TEST_SIZE,
+        "test_minutes": MINUTES_FOR[SHORTEST_TEST_SIZE],
+    }
+    return render(request, "pages/home.html", context)
 
 
 @require_safe
 def counts(request: HttpRequest) -> HttpResponse:
+    """Answer the home page's poll with new counts and a new mosaic, or with 204 if nothing has changed."""
     stats = statistics.get_statistics()
     if request.GET.get("since") == stats["updated_at"]:
         return HttpResponse(status=204)
@@ -35,16 +44,29 @@ def counts(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def about(request: HttpRequest) -> HttpResponse:
-    return render(request, "pages/about.html", {"site": site_url(request)})
+    """Explain how questions settle and how tests are scored."""
+    context = {
+        "site": site_url(request),
+        "settling_share": settling.SETTLING_SHARE,
+        "max_unsure_share": settling.MAX_UNSURE_SHARE,
+        "vote_limit": settling.vote_limit(settings.QUORUM),
+        "votes_per_address": status.VOTES_PER_ADDRESS,
+        "test_size": SHORTEST_TEST_SIZE,
+        "chance_of_more_than_half": scoring.p_value(SHORTEST_TEST_SIZE // 2 + 1, SHORTEST_TEST_SIZE),
+        "tries_per_lucky_score": round(1 / scoring.TAIL),
+    }
+    return render(request, "pages/about.html", context)
 
 
 @require_safe
 def statistics_page(request: HttpRequest) -> HttpResponse:
+    """Show the corpus's counts, agreement and growth, and how people score."""
     stats = statistics.get_statistics()
     shown_answers.remember(request, [question["id"] for question in stats["most_contested"]])
     context = {
         "stats": stats,
         "votes_for_agreement": status.votes_for_agreement(),
+        "vote_limit": settling.vote_limit(settings.QUORUM),
         "people": people_scores.get_people_scores(),
         "coefficients": {label: stats["agreement"][name] for name, label in agreement.TITLES.items()},
         "tallest_band": max(band["questions"] for band in stats["spread"]),
@@ -54,13 +76,16 @@ def statistics_page(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def mine(request: HttpRequest) -> HttpResponse:
+    """Show the visitor's own votes, questions, results and account."""
     person = visitor(request)
     context = {
         "person": person,
         "questions": Paginator(voters.questions_of(person), PAGE_SIZE).get_page(request.GET.get("questions")),
-        "results": Paginator(mist.results_of(person), PAGE_SIZE).get_page(request.GET.get("results")),
+        "results": Paginator(results_of(person), PAGE_SIZE).get_page(request.GET.get("results")),
         "unfinished": batteries.get_unfinished_battery(person),
-        "fared": voters.summarize_questions(person),
-        "record": voters.summarize_votes(person),
+        "question_summary": voters.summarize_questions(person),
+        "vote_summary": voters.summarize_votes(person),
+        "min_votes_for_share": voters.MIN_VOTES_FOR_SHARE,
+        "round_size": ROUND,
     }
     return render(request, "pages/mine.html", context)

@@ -1,3 +1,4 @@
+// Starts Swagger UI on the API page.
 "use strict";
 
 const root = document.getElementById("swagger");

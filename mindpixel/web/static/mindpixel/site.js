@@ -1,9 +1,9 @@
-// Conveniences only: every form also works without this file.
+// This file only adds conveniences. Every form also works without this file.
 "use strict";
 
-// Long enough that the second tap of a double tap cannot answer the next question.
+// The answer buttons pause for this long, so that a double tap cannot answer the next question too.
 const PAUSE_MS = 350;
-const UNREACHABLE = "The site cannot be reached just now. Check your connection, and retry in a moment.";
+const UNREACHABLE_MESSAGE = "The site cannot be reached just now. Check your connection, and retry in a moment.";
 
 function pauseAnswers() {
   for (const control of document.querySelectorAll("#ballot .answer, #ballot .button")) {
@@ -15,16 +15,19 @@ function pauseAnswers() {
 document.addEventListener("htmx:afterSettle", (event) => {
   if (event.detail.target.id === "ballot") pauseAnswers();
 });
+
+// When an htmx request fails, show the reason at the top of the page.
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
   const notice = document.getElementById("trouble");
   if (elt.closest("[data-quiet]")) return;
   // A poll that gets through ends a warning about the connection, but not a refusal that is still being read.
-  if (successful && elt.matches("[data-poll]") && notice.textContent !== UNREACHABLE) return;
-  const plain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  notice.textContent = successful ? "" : plain && xhr.status !== 503 ? xhr.responseText : UNREACHABLE;
+  if (successful && elt.matches("[data-poll]") && notice.textContent !== UNREACHABLE_MESSAGE) return;
+  const isPlainText = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  notice.textContent = successful ? "" : isPlainText && xhr.status !== 503 ? xhr.responseText : UNREACHABLE_MESSAGE;
   notice.hidden = Boolean(successful);
 });
 
+// Ignore clicks on a paused button, including those that a key press causes.
 document.addEventListener(
   "click",
   (event) => {
@@ -33,6 +36,7 @@ document.addEventListener(
   true,
 );
 
+// A key press clicks the control whose data-key attribute names that key.
 document.addEventListener("keydown", (event) => {
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.closest("input, textarea, select")) return;
@@ -70,16 +74,16 @@ document.addEventListener("htmx:beforeRequest", ({ detail }) => {
   });
 });
 
-// The server keeps the time. A clock only counts down from what it was told.
-function wake(root) {
+// The server enforces time limits. A clock on the page only counts down from the seconds that it was given.
+function restoreDraftsAndStartClocks(root) {
   for (const box of root.querySelectorAll("[data-draft]")) box.value ||= sessionStorage.getItem(box.id) ?? "";
-  for (const clock of root.querySelectorAll("[data-seconds]")) clock.ends ??= Date.now() + 1000 * clock.dataset.seconds;
+  for (const clock of root.querySelectorAll("[data-seconds]")) clock.endsAt ??= Date.now() + 1000 * clock.dataset.seconds;
 }
-wake(document);
-document.addEventListener("htmx:afterSettle", () => wake(document));
+restoreDraftsAndStartClocks(document);
+document.addEventListener("htmx:afterSettle", () => restoreDraftsAndStartClocks(document));
 setInterval(() => {
   for (const clock of document.querySelectorAll("[data-seconds]")) {
-    const left = Math.max(0, Math.ceil((clock.ends - Date.now()) / 1000));
-    if (clock.ends) clock.textContent = `${Math.floor(left / 60)}:${String(left % 60).padStart(2, "0")}`;
+    const secondsLeft = Math.max(0, Math.ceil((clock.endsAt - Date.now()) / 1000));
+    if (clock.endsAt) clock.textContent = `${Math.floor(secondsLeft / 60)}:${String(secondsLeft % 60).padStart(2, "0")}`;
   }
 }, 250);
