@@ -12,11 +12,14 @@ from tempfile import TemporaryDirectory
 
 from tables import heading, row
 
-from mindpixel.judge import lsa, training
-from mindpixel.judge.analysis import Analysis, analyse
+from mindpixel.judge.analysis import Analysis, analyse_scores
 from mindpixel.judge.conversations import Conversation
+from mindpixel.judge.lsa import LsaJudge, load_lsa_judge
+from mindpixel.judge.trained import TrainedJudge
+from mindpixel.judge.training import cross_validate, train_judge
 from mindpixel.judge.transcripts import read_conversations
-from mindpixel.lexicon import building, storage
+from mindpixel.lexicon.building import build_lexicon
+from mindpixel.lexicon.storage import save_lexicon
 
 Collections = Mapping[str, Sequence[Conversation]]
 
@@ -26,68 +29,92 @@ def main() -> None:
     parser.add_argument("data", type=Path, metavar="DATA_DIR")
     parser.add_argument("--home", type=Path, help="use this data folder's lexicon, and build none")
     options = parser.parse_args()
-    collections = {
-        path.name.partition(".")[0]: [
-            each for each in read_conversations(path) if isinstance(each, Conversation)
-        ]
-        for path in sorted(options.data.glob("conversations/*.jsonl.gz"))
-    }
+    paths = sorted(options.data.glob("conversations/*.jsonl.gz"))
+    collections = {path.name.partition(".")[0]: read_collection(path) for path in paths}
     if not collections:
         parser.error(f"there are no conversations in {options.data}")
     with TemporaryDirectory() as folder:
         if not options.home:
-            storage.save(building.build([options.data / "text" / "simplewiki.jsonl.gz"]), Path(folder))
-        space = lsa.load(options.home or Path(folder))
-    measure_lsa(collections, space)
-    cross_validate(collections, space)
-    transfer(collections, space)
+            save_lexicon(build_lexicon([options.data / "text" / "simplewiki.jsonl.gz"]), Path(folder))
+        lsa_judge = load_lsa_judge(options.home or Path(folder))
+    measure_lsa(collections, lsa_judge)
+    measure_cross_validation(collections, lsa_judge)
+    measure_transfer(collections, lsa_judge)
 
 
-def measure_lsa(collections: Collections, space: lsa.Space) -> None:
+def read_collection(path: Path) -> list[Conversation]:
+    return [item for item in read_conversations(path) if isinstance(item, Conversation)]
+
+
+def measure_lsa(collections: Collections, lsa_judge: LsaJudge) -> None:
+    """Print how well the LSA judge does on each collection."""
     heading("Collection", "Human / machine", "No cosine", "LSA AUC", "With no cosine as 0", "ANOVA by answer")
     for name, conversations in collections.items():
-        measured = [(each, space.cosines(each)) for each in conversations]
-        found = analyse([(each, cosines) for each, cosines in measured if cosines])
-        filled = analyse([(each, cosines or [0]) for each, cosines in measured])
-        anova = found.anova and f"F{found.anova.df} = {found.anova.f:.1f}, p = {found.anova.p:.2g}"
-        missing = sum(not cosines for _, cosines in measured)
-        row(name, f"{filled.human:,} / {filled.machine:,}", missing, auc(found), auc(filled), anova)
+        scored = [(conversation, lsa_judge.cosines(conversation)) for conversation in conversations]
+        analysis = analyse_scores([(conversation, cosines) for conversation, cosines in scored if cosines])
+        with_zeros = analyse_scores([(conversation, cosines or [0]) for conversation, cosines in scored])
+        anova = analysis.anova
+        row(
+            name,
+            f"{with_zeros.human:,} / {with_zeros.machine:,}",
+            sum(not cosines for _, cosines in scored),
+            format_auc(analysis),
+            format_auc(with_zeros),
+            anova and f"F{anova.df} = {anova.f:.1f}, p = {anova.p:.2g}",
+        )
 
 
-def cross_validate(collections: Collections, space: lsa.Space) -> None:
+def measure_cross_validation(collections: Collections, lsa_judge: LsaJudge) -> None:
+    """Print how well the trained judge does on the collection that it learns from."""
     heading("Collection", "Used", "AUC", "AUC with no lexicon", "Brier (base rate's)", "Calibration error")
     for name, conversations in collections.items():
-        found, plain = (
-            analyse(
-                [(each, [p]) for each, p in training.cross_validate(conversations, given)], probabilities=True
-            )
-            for given in (space, None)
-        )
-        fit = found.calibration
-        figures = (f"{fit.brier:.3f} ({fit.brier_of_base_rate:.3f})", f"{fit.error:.3f}") if fit else ("", "")
-        row(name, f"{found.human + found.machine:,}", auc(found), auc(plain), *figures)
+        analysis = analyse_cross_validation(conversations, lsa_judge)
+        without_lsa = analyse_cross_validation(conversations, None)
+        brier = error = ""
+        if calibration := analysis.calibration:
+            brier = f"{calibration.brier:.3f} ({calibration.brier_of_base_rate:.3f})"
+            error = f"{calibration.error:.3f}"
+        used = f"{analysis.human + analysis.machine:,}"
+        row(name, used, format_auc(analysis), format_auc(without_lsa), brier, error)
 
 
-def transfer(collections: Collections, space: lsa.Space) -> None:
+def analyse_cross_validation(conversations: Sequence[Conversation], lsa_judge: LsaJudge | None) -> Analysis:
+    results = cross_validate(conversations, lsa_judge)
+    scored = [(conversation, [probability]) for conversation, probability in results]
+    return analyse_scores(scored, probabilities=True)
+
+
+def measure_transfer(collections: Collections, lsa_judge: LsaJudge) -> None:
+    """Print how well a judge that was trained on one collection does on the others."""
     heading("Trained on", *collections, "Training")
     for name, conversations in collections.items():
         start = time.perf_counter()
-        judge = training.train(conversations, space, files=[name], now=datetime.now(UTC))
-        seconds, cells = time.perf_counter() - start, []
-        for others in collections.values():
-            unseen = [each for each in others if each.replies() and not judge.trained_on(each)]
-            scored = [(each, [judge.score(each, space).human]) for each in unseen]
-            found = analyse(scored, probabilities=True) if scored else None
-            brier = f"; Brier {found.calibration.brier:.2f}" if found and found.calibration else ""
-            cells.append(auc(found) + brier if found else "")
+        judge = train_judge(conversations, lsa_judge, files=[name], now=datetime.now(UTC))
+        seconds = time.perf_counter() - start
+        cells = [describe_transfer(judge, lsa_judge, other) for other in collections.values()]
         row(name, *cells, f"{seconds:.1f} s")
 
 
-def auc(analysis: Analysis) -> str:
-    found = analysis.auc
-    return (
-        "{:.3f} ({:.3f} to {:.3f})".format(found.value, *found.interval) if found.interval else found.reason
-    )
+def describe_transfer(judge: TrainedJudge, lsa_judge: LsaJudge, conversations: Sequence[Conversation]) -> str:
+    """Return the AUC and Brier score on the conversations that the judge was not trained on."""
+    scored = [
+        (conversation, [judge.score(conversation, lsa_judge).human])
+        for conversation in conversations
+        if conversation.replies() and not judge.trained_on(conversation)
+    ]
+    if not scored:
+        return ""
+    analysis = analyse_scores(scored, probabilities=True)
+    brier = f"; Brier {analysis.calibration.brier:.2f}" if analysis.calibration else ""
+    return format_auc(analysis) + brier
+
+
+def format_auc(analysis: Analysis) -> str:
+    auc = analysis.auc
+    if not auc.interval:
+        return auc.reason
+    low, high = auc.interval
+    return f"{auc.value:.3f} ({low:.3f} to {high:.3f})"
 
 
 if __name__ == "__main__":

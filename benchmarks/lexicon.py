@@ -18,8 +18,8 @@ from tempfile import TemporaryDirectory
 
 import mindpixel
 from mindpixel.core.scoring import wilson
-from mindpixel.judge import lsa
 from mindpixel.lexicon import pmi
+from mindpixel.lexicon.lsa import load_lsa_space
 from mindpixel.lexicon.storage import FILE_NAME, Lexicon, load
 
 STARTER = Path(mindpixel.__file__).parent / "corpus" / "starter-1.csv"
@@ -38,39 +38,41 @@ def main() -> None:
             parser.error(f"there is no {path}")
     with TemporaryDirectory() as folder:
         lexicon = measure_cost(corpus, Path(folder), options.repeats)
-    score("Synonyms (chance 25%)", mark_synonyms(lexicon, synonyms))
+    print_score("Synonyms (chance 25%)", mark_synonyms(lexicon, synonyms))
     for path in (STARTER, study):
-        score(f"MIST, {path.stem} (chance 50%)", mark_questions(lexicon, path))
+        print_score(f"MIST, {path.stem} (chance 50%)", mark_questions(lexicon, path))
 
 
 def measure_cost(corpus: Path, folder: Path, repeats: int) -> Lexicon:
+    """Print the time and memory that building and loading take, and return the lexicon."""
     start = time.perf_counter()
     with gzip.open(corpus, "rt", encoding="utf-8") as lines:
         for line in lines:
             json.loads(line)["text"].split()
-    reading = time.perf_counter() - start
-    seconds, peak = build([corpus], folder / "once")
-    print(f"Build: {seconds:.1f} s, {seconds / reading:.0f} times reading and splitting ({reading:.2f} s)")
+    reading_seconds = time.perf_counter() - start
+    seconds, peak = time_build([corpus], folder / "once")
+    ratio = seconds / reading_seconds
+    print(f"Build: {seconds:.1f} s, {ratio:.0f} times reading and splitting ({reading_seconds:.2f} s)")
     print(f"Peak memory: {peak:.0f} MB")
     copies = [shutil.copyfile(corpus, folder / f"{number}.gz") for number in range(repeats)]
-    seconds, repeated_peak = build(copies, folder / "repeated")
+    seconds, repeated_peak = time_build(copies, folder / "repeated")
     print(f"{repeats} copies: {seconds:.1f} s, {repeated_peak:.0f} MB ({repeated_peak / peak:.2f} times)")
-    # Loaded last, since a child process starts from its parent's peak.
+    # The lexicon is loaded last, because a child process starts with its parent's peak memory.
     start = time.perf_counter()
     lexicon = load(folder / "once")
-    lexicon.find("word")
+    lexicon.find_word_id("word")
     size = (folder / "once" / FILE_NAME).stat().st_size
     print(f"Load: {time.perf_counter() - start:.2f} s for {size / 1e6:.0f} MB")
     start = time.perf_counter()
-    lsa.load(folder / "once")
+    load_lsa_space(folder / "once")
     print(f"Load LSA: {time.perf_counter() - start:.2f} s")
     print(json.dumps(lexicon.description), json.dumps(lexicon.about["lsa"]))
     print(f"{len(lexicon.arrays['counts']):,} pairs, threshold {lexicon.arrays['threshold'][0]:.2f} bits")
     return lexicon
 
 
-def build(files: Sequence[Path], home: Path) -> tuple[float, float]:
-    """Seconds and peak megabytes of the real command, in a process of its own."""
+def time_build(files: Sequence[Path], home: Path) -> tuple[float, float]:
+    """Run the real command in a process of its own, and return its seconds and its peak megabytes."""
     command = [sys.executable, "-m", "mindpixel", "lexicon", "build", *map(str, files)]
     start = time.perf_counter()
     process = os.posix_spawn(
@@ -86,26 +88,30 @@ def build(files: Sequence[Path], home: Path) -> tuple[float, float]:
 
 
 def mark_synonyms(lexicon: Lexicon, path: Path) -> list[bool | None]:
+    """Return whether each answer was correct, or None where the corpus gave no evidence."""
     marks: list[bool | None] = []
     for question in map(json.loads, path.read_text("utf-8").splitlines()):
-        ranked = pmi.synonyms(lexicon, question["word"], question["choices"])
+        ranked = pmi.rank_synonyms(lexicon, question["word"], question["choices"])
         marks.append(ranked[0][0] == question["answer"] if ranked else None)
     return marks
 
 
 def mark_questions(lexicon: Lexicon, path: Path) -> list[bool | None]:
+    """Return whether each answer was correct, or None where the corpus gave no evidence."""
     with path.open(encoding="utf-8", newline="") as file:
         pairs = [(pmi.answer(lexicon, row["question"]), row["answer"]) for row in csv.DictReader(file)]
     return [None if answer is None else answer == (key == "yes") for answer, key in pairs]
 
 
-def score(title: str, marks: Sequence[bool | None]) -> None:
-    correct, silent = marks.count(True), marks.count(None)
-    print(f"{title}: {share(correct, len(marks))}; no evidence {silent}", end="")
-    print(f"; of the rest {share(correct, len(marks) - silent)}" if silent < len(marks) else "")
+def print_score(title: str, marks: Sequence[bool | None]) -> None:
+    correct, unanswered = marks.count(True), marks.count(None)
+    line = f"{title}: {format_share(correct, len(marks))}; no evidence {unanswered}"
+    if unanswered < len(marks):
+        line += f"; of the rest {format_share(correct, len(marks) - unanswered)}"
+    print(line)
 
 
-def share(correct: int, size: int) -> str:
+def format_share(correct: int, size: int) -> str:
     low, high = wilson(correct, size)
     return f"{correct}/{size} = {correct / size:.1%} ({low:.1%} to {high:.1%})"
 

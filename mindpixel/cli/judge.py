@@ -1,4 +1,7 @@
-"""The artificial judge: training it, scoring conversations, and evaluating it. None needs a database."""
+"""The `mindpixel judge` commands, which train, run and evaluate the artificial judge. They need no database.
+
+Modules that use NumPy or scikit-learn are imported inside functions, so that other commands start quickly.
+"""
 
 import argparse
 import csv
@@ -28,26 +31,29 @@ from mindpixel.judge.conversations import Conversation
 from mindpixel.judge.transcripts import read_conversations
 
 if TYPE_CHECKING:
-    from mindpixel.judge.analysis import Scored
-    from mindpixel.judge.lsa import Space
-    from mindpixel.judge.trained import Judge
+    from mindpixel.judge.analysis import ScoredConversation
+    from mindpixel.judge.lsa import LsaJudge
+    from mindpixel.judge.trained import TrainedJudge
 
-_FILE = "conversations, as JSON lines"
+_FILE_HELP = "conversations, as JSON lines"
 
 
 def add_commands(commands: Commands) -> None:
+    """Add `judge train`, `judge score` and `judge evaluate`."""
     group = add_group(commands, "judge", "Tell humans from machines in conversations, by LSA or by training.")
-    parser = add_command(group, "train", train)
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=f"labelled {_FILE}")
+    parser = add_command(group, "train", run_train)
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=f"labelled {_FILE_HELP}")
     parser.add_argument("--model", type=Path, metavar="PATH", help="where to save it (default: the site's)")
-    parser = add_command(group, "score", score)
-    parser.add_argument("file", type=Path, metavar="FILE", help=_FILE)
+
+    parser = add_command(group, "score", run_score)
+    parser.add_argument("file", type=Path, metavar="FILE", help=_FILE_HELP)
     parser.add_argument(
         "--model", type=Path, metavar="PATH", help="a trained judge (default: the LSA cosine)"
     )
     parser.add_argument("--explain", action="store_true", help="add a column of the features that decided")
-    parser = add_command(group, "evaluate", evaluate)
-    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=f"labelled {_FILE}")
+
+    parser = add_command(group, "evaluate", run_evaluate)
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=f"labelled {_FILE_HELP}")
     method = parser.add_mutually_exclusive_group()
     method.add_argument("--model", type=Path, metavar="PATH", help="test a trained judge, not LSA")
     method.add_argument("--cross-validate", action="store_true", help="train and test on 5 folds of groups")
@@ -56,137 +62,168 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--json", action="store_true")
 
 
-def train(options: argparse.Namespace) -> None:
+def run_train(options: argparse.Namespace) -> None:
     """Learn style, relatedness and the profile's markers from labelled conversations."""
-    from mindpixel.judge import trained as language_trained
-    from mindpixel.judge import training
+    from mindpixel.judge.trained import DEFAULT_FILE, save_trained_judge
+    from mindpixel.judge.training import RECOMMENDED_WITNESSES_PER_KIND, select_usable, train_judge
 
-    path = options.model or environment.home() / language_trained.DEFAULT_FILE
-    _check_output(path, options.files)
-    conversations, space = _read(options.files), _optional_space()
-    _left_out(len(conversations) - len(training.usable(conversations)), "unlabelled, silent or repeated")
-    names = list(dict.fromkeys(clean_line(file.name) for file in options.files))
-    trained = training.train(conversations, space, files=names, now=datetime.now(UTC))
-    language_trained.save(trained, path)
-    about = trained.description
-    if space is None:
+    path = options.model or environment.home() / DEFAULT_FILE
+    _check_output_path(path, options.files)
+    conversations = _read_files(options.files)
+    lsa_judge = _load_optional_lsa_judge()
+    _report_left_out(len(conversations) - len(select_usable(conversations)), "unlabelled, silent or repeated")
+    file_names = list(dict.fromkeys(clean_line(file.name) for file in options.files))
+    judge = train_judge(conversations, lsa_judge, files=file_names, now=datetime.now(UTC))
+    save_trained_judge(judge, path)
+
+    human_count, machine_count = judge.description["human"], judge.description["machine"]
+    if lsa_judge is None:
         say("Trained without LSA, which needs a lexicon: see `mindpixel lexicon build --help`.")
-    if min(about["human"], about["machine"]) < training.FEW:
-        say(f"With under {training.FEW} witnesses of a kind, its probabilities are rough.")
-    print(
-        f"Trained on {about['human']:,} human and {about['machine']:,} machine witnesses, and saved {path}."
-    )
+    if min(human_count, machine_count) < RECOMMENDED_WITNESSES_PER_KIND:
+        say(f"With under {RECOMMENDED_WITNESSES_PER_KIND} witnesses of a kind, its probabilities are rough.")
+    print(f"Trained on {human_count:,} human and {machine_count:,} machine witnesses, and saved {path}.")
 
 
-def score(options: argparse.Namespace) -> None:
+def run_score(options: argparse.Namespace) -> None:
     """Print each conversation's id and score, higher being more human. Labels are ignored.
 
     With --model the score is the probability of a human. Without, it is the mean LSA cosine between
     questions and answers, which needs a lexicon.
     """
-    from mindpixel.judge import lsa
+    from mindpixel.judge.lsa import load_lsa_judge
+    from mindpixel.judge.trained import Score
 
     if options.explain and not options.model:
         raise Refusal("--explain needs a trained judge: add --model PATH.")
-    conversations = _read([options.file], labels=False)
-    rows: list[tuple[float | None, list[tuple[str, float]]]]
+    conversations = _read_files([options.file], labels=False)
     if options.model:
-        judge, space = _judge(options.model)
-        scores = (judge.score(conversation, space) for conversation in conversations)
-        rows = [(found.human, found.reasons) for found in scores]
-        neutral, cause = judge.base_rate, "a witness who said nothing"
-        if seen := sum(map(judge.trained_on, conversations)):
-            say(f"The judge was trained on {seen:,} of these, so their scores are no test of it.")
+        judge, lsa_judge = _load_judges(options.model)
+        scores = [judge.score(conversation, lsa_judge) for conversation in conversations]
+        default_score, default_cause = judge.base_rate, "a witness who said nothing"
+        if trained_count := sum(map(judge.trained_on, conversations)):
+            say(f"The judge was trained on {trained_count:,} of these, so their scores are no test of it.")
     else:
-        space = lsa.load(environment.home())
-        rows = [(space.humanness(conversation), []) for conversation in conversations]
-        neutral, cause = 0, "no question and answer with known words"
-    if missing := sum(human is None for human, _ in rows):
-        say(f"Gave {neutral:.3g} to {missing:,} of {len(rows):,} conversations, for {cause}.")
+        lsa_judge = load_lsa_judge(environment.home())
+        scores = [Score(lsa_judge.humanness(conversation), []) for conversation in conversations]
+        default_score, default_cause = 0, "no question and answer with known words"
+    if unscored := sum(score.human is None for score in scores):
+        say(
+            f"Gave {default_score:.3g} to {unscored:,} of {len(scores):,} conversations, for {default_cause}."
+        )
+
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(["id", "human", "reasons"] if options.explain else ["id", "human"])
-    for conversation, (human, reasons) in zip(conversations, rows, strict=True):
-        cells = [guard(conversation.id), f"{neutral if human is None else human:.9f}"]
-        why = "; ".join(f"{reason} ({part:+.2f})" for reason, part in reasons)
-        writer.writerow([*cells, why] if options.explain else cells)
+    for conversation, score in zip(conversations, scores, strict=True):
+        value = default_score if score.human is None else score.human
+        cells = [guard(conversation.id), f"{value:.9f}"]
+        if options.explain:
+            cells.append("; ".join(f"{reason} ({log_odds:+.2f})" for reason, log_odds in score.reasons))
+        writer.writerow(cells)
 
 
-def evaluate(options: argparse.Namespace) -> None:
+def run_evaluate(options: argparse.Namespace) -> None:
     """Compare each agent's scores with the humans': means, ANOVA, Welch's tests, ranking and AUC.
 
     The scores are the LSA cosines of questions and answers, unless --model or --cross-validate is given.
     """
-    from mindpixel.judge import charts, reporting
-    from mindpixel.judge.analysis import analyse
+    from mindpixel.judge.analysis import analyse_scores
+    from mindpixel.judge.charts import draw_svg_chart
+    from mindpixel.judge.reporting import format_report, format_title
 
     if options.svg:
-        _check_output(options.svg, options.files)
-    given = _read(options.files)
-    labelled = list({(each.id, each.fingerprint()): each for each in given if each.witness}.values())
-    if not labelled:
-        raise BadFile('No conversation has a label. Give each "witness": "human" or "machine".')
-    _left_out(len(given) - len(labelled), "unlabelled or repeated")
-    method, scored = _scores(labelled, options)
+        _check_output_path(options.svg, options.files)
+    conversations = _read_files(options.files)
+    labelled = _select_labelled(conversations)
+    if options.cross_validate:
+        method, scored = "cross_validation", _score_by_cross_validation(labelled)
+    elif options.model:
+        method, scored = "model", _score_by_trained_judge(labelled, options.model)
+    else:
+        method, scored = "lsa", _score_by_lsa(labelled, by_conversation=options.by_conversation)
     if not scored:
         raise Refusal("Too little data: no conversation could be scored.")
+
     unit = "answer" if method == "lsa" and not options.by_conversation else "conversation"
-    analysis = analyse(scored, probabilities=method != "lsa")
+    analysis = analyse_scores(scored, probabilities=method != "lsa")
     if options.svg:
         with whole_file(options.svg) as file:
-            file.write(charts.svg_chart(analysis.agents, reporting.title(method, unit)).encode())
+            file.write(draw_svg_chart(analysis.agents, format_title(method, unit)).encode())
     if options.json:
-        print(
-            json.dumps(
-                {"method": method, "unit": unit, "left_out": len(given) - len(scored), **asdict(analysis)}
-            )
-        )
+        left_out = len(conversations) - len(scored)
+        print(json.dumps({"method": method, "unit": unit, "left_out": left_out, **asdict(analysis)}))
     else:
-        print(reporting.report(analysis, method, unit))
+        print(format_report(analysis, method, unit))
 
 
-def _scores(conversations: list[Conversation], options: argparse.Namespace) -> tuple[str, list["Scored"]]:
-    from mindpixel.judge import lsa
-
-    scored: list[Scored]
-    if options.cross_validate:
-        from mindpixel.judge.training import cross_validate
-
-        with progress_bar("Cross-validating") as progress:
-            found = cross_validate(conversations, _optional_space(), progress=progress)
-        _left_out(len(conversations) - len(found), "silent or repeated")
-        return "cross_validation", [(conversation, [human]) for conversation, human in found]
-    if options.model:
-        judge, space = _judge(options.model)
-        unseen = [conversation for conversation in conversations if not judge.trained_on(conversation)]
-        if not unseen:
-            raise Refusal("The judge was trained on all of these. Give other files, or use --cross-validate.")
-        _left_out(len(conversations) - len(unseen), "in the judge's training")
-        scored = [(each, [human]) for each in unseen if (human := judge.score(each, space).human) is not None]
-        _left_out(len(unseen) - len(scored), "silent")
-        return "model", scored
-    space = lsa.load(environment.home())
-    scored = [(each, cosines) for each in conversations if (cosines := space.cosines(each))]
-    _left_out(len(conversations) - len(scored), "without a question and answer in known words")
-    if options.by_conversation:
-        scored = [(each, [sum(cosines) / len(cosines)]) for each, cosines in scored]
-    return "lsa", scored
+def _select_labelled(conversations: list[Conversation]) -> list[Conversation]:
+    """Return the conversations that have a label. One with the same id and words as another counts once."""
+    distinct = {
+        (conversation.id, conversation.fingerprint()): conversation
+        for conversation in conversations
+        if conversation.witness
+    }
+    if not distinct:
+        raise BadFile('No conversation has a label. Give each "witness": "human" or "machine".')
+    _report_left_out(len(conversations) - len(distinct), "unlabelled or repeated")
+    return list(distinct.values())
 
 
-def _read(paths: Sequence[Path], *, labels: bool = True) -> list[Conversation]:
+def _score_by_cross_validation(conversations: list[Conversation]) -> list["ScoredConversation"]:
+    from mindpixel.judge.training import cross_validate
+
+    with progress_bar("Cross-validating") as progress:
+        probabilities = cross_validate(conversations, _load_optional_lsa_judge(), progress=progress)
+    _report_left_out(len(conversations) - len(probabilities), "silent or repeated")
+    return [(conversation, [probability]) for conversation, probability in probabilities]
+
+
+def _score_by_trained_judge(conversations: list[Conversation], path: Path) -> list["ScoredConversation"]:
+    judge, lsa_judge = _load_judges(path)
+    unseen = [conversation for conversation in conversations if not judge.trained_on(conversation)]
+    if not unseen:
+        raise Refusal("The judge was trained on all of these. Give other files, or use --cross-validate.")
+    _report_left_out(len(conversations) - len(unseen), "in the judge's training")
+    scored: list[ScoredConversation] = []
+    for conversation in unseen:
+        probability = judge.score(conversation, lsa_judge).human
+        if probability is not None:
+            scored.append((conversation, [probability]))
+    _report_left_out(len(unseen) - len(scored), "silent")
+    return scored
+
+
+def _score_by_lsa(conversations: list[Conversation], *, by_conversation: bool) -> list["ScoredConversation"]:
+    from mindpixel.judge.lsa import load_lsa_judge
+
+    lsa_judge = load_lsa_judge(environment.home())
+    scored: list[ScoredConversation] = []
+    for conversation in conversations:
+        if cosines := lsa_judge.cosines(conversation):
+            scored.append((conversation, [sum(cosines) / len(cosines)] if by_conversation else cosines))
+    _report_left_out(len(conversations) - len(scored), "without a question and answer in known words")
+    return scored
+
+
+def _read_files(paths: Sequence[Path], *, labels: bool = True) -> list[Conversation]:
+    """Return the conversations in the files, and tell the user about each row that was rejected."""
     conversations: list[Conversation] = []
     for path in paths:
         try:
             rows = list(read_conversations(path, labels=labels))
         except BadFile as refusal:
-            raise refusal if str(path) in refusal.detail else BadFile(f"{path}: {refusal.detail}") from None
+            if str(path) in refusal.detail:
+                raise
+            raise BadFile(f"{path}: {refusal.detail}") from None
         name_rejected(path, [row for row in rows if isinstance(row, Rejected)])
-        if not (found := [row for row in rows if isinstance(row, Conversation)]):
+        accepted = [row for row in rows if isinstance(row, Conversation)]
+        if not accepted:
             raise BadFile(f"{path.name} has no conversation that can be used.")
-        conversations += found
+        conversations += accepted
     return conversations
 
 
-def _check_output(path: Path, inputs: Sequence[Path]) -> None:
+def _check_output_path(path: Path, inputs: Sequence[Path]) -> None:
+    """Refuse a path that cannot be written or that is one of the inputs, before the slow work starts."""
     if not path.parent.is_dir():
         raise Refusal(f"There is no folder {path.parent}.")
     if path.exists() and not path.is_file():
@@ -195,30 +232,32 @@ def _check_output(path: Path, inputs: Sequence[Path]) -> None:
         raise Refusal(f"{path} holds the conversations, and would be overwritten: name another file.")
 
 
-def _judge(path: Path) -> tuple["Judge", "Space | None"]:
-    from mindpixel.judge.trained import load
+def _load_judges(path: Path) -> tuple["TrainedJudge", "LsaJudge | None"]:
+    """Load a trained judge, and the LSA judge too if it was trained with one. Warn if they do not match."""
+    from mindpixel.judge.trained import load_trained_judge
 
     try:
-        judge = load(path)
+        judge = load_trained_judge(path)
     except Refusal as refusal:
         raise Refusal(f"{path}: {refusal.detail}") from None
-    space = _optional_space() if judge.about["lsa"] else None
-    if notice := judge.notice(space):
+    lsa_judge = _load_optional_lsa_judge() if judge.about["lsa"] else None
+    if notice := judge.notice(lsa_judge):
         say(notice)
-    return judge, space
+    return judge, lsa_judge
 
 
-def _optional_space() -> "Space | None":
-    from mindpixel.judge import lsa
+def _load_optional_lsa_judge() -> "LsaJudge | None":
+    """Return the LSA judge if there is a usable lexicon. If there is an unusable one, tell the user why."""
+    from mindpixel.judge.lsa import load_lsa_judge
 
     try:
-        return lsa.load(environment.home())
+        return load_lsa_judge(environment.home())
     except Refusal as refusal:
         if refusal.code != "no_lexicon":
             say(refusal.detail)
         return None
 
 
-def _left_out(count: int, cause: str) -> None:
+def _report_left_out(count: int, cause: str) -> None:
     if count:
         say(f"Left out {count:,} as {cause}.")

@@ -1,4 +1,7 @@
-"""Word statistics from a corpus, and PMI-IR on them. None of this needs a database."""
+"""The `mindpixel lexicon` commands, which build word statistics and query them. They need no database.
+
+Each command imports the lexicon's modules itself, because NumPy would slow down the start of every command.
+"""
 
 import argparse
 from collections.abc import Sequence
@@ -15,13 +18,16 @@ if TYPE_CHECKING:
 
 
 def add_commands(commands: Commands) -> None:
+    """Add `lexicon build`, `lexicon synonym` and `lexicon rate`."""
     group = add_group(commands, "lexicon", "Build word statistics from a corpus, and ask PMI-IR about words.")
-    parser = add_command(group, "build", build)
+    parser = add_command(group, "build", run_build)
     parser.add_argument("corpus", type=Path, nargs="+", metavar="CORPUS", help="a file or a folder")
-    parser = add_command(group, "synonym", synonym)
+
+    parser = add_command(group, "synonym", run_synonym)
     parser.add_argument("word", type=clean_line, metavar="WORD")
     parser.add_argument("choices", type=clean_line, nargs="+", metavar="CHOICE")
-    parser = add_command(group, "rate", rate)
+
+    parser = add_command(group, "rate", run_rate)
     parser.usage = "%(prog)s [-h] THING --as ROLE [ROLE ...]"
     parser.add_argument("thing", type=clean_line, metavar="THING", help="a word, or a phrase in quotes")
     parser.add_argument(
@@ -29,74 +35,82 @@ def add_commands(commands: Commands) -> None:
     )
 
 
-def build(options: argparse.Namespace) -> None:
+def run_build(options: argparse.Namespace) -> None:
     """Build word pairs and LSA from plain text or WikiExtractor's output.
 
     Files may be packed as .gz or .bz2. For a corpus, run WikiExtractor on pages-articles from
     https://dumps.wikimedia.org/simplewiki/.
     """
-    from mindpixel.lexicon import building
-    from mindpixel.lexicon.lsa_building import DIMENSIONS
-    from mindpixel.lexicon.storage import save
+    from mindpixel.lexicon.building import build_lexicon
+    from mindpixel.lexicon.lsa_building import LSA_DIMENSIONS
+    from mindpixel.lexicon.storage import save_lexicon
 
     home = environment.home()
     with progress_bar("Building") as progress:
-        lexicon = building.build(options.corpus, progress=progress)
-    path, about = save(lexicon, home), lexicon.about
+        lexicon = build_lexicon(options.corpus, progress=progress)
+    path = save_lexicon(lexicon, home)
+    about = lexicon.about
     if about["pruned"]:
         say("The corpus has more pairs of words than a lexicon holds, so the rarest were left out.")
     lsa = about["lsa"]
     if lsa["passages"] < lsa["of_passages"]:
         say(f"LSA was made from an even sample: {lsa['passages']:,} of {lsa['of_passages']:,} passages.")
-    if lsa["dimensions"] < DIMENSIONS:
+    if lsa["dimensions"] < LSA_DIMENSIONS:
         say(
-            f"The corpus is too small for LSA's {DIMENSIONS} dimensions, and gave {lsa['dimensions']}. "
+            f"The corpus is too small for LSA's {LSA_DIMENSIONS} dimensions, and gave {lsa['dimensions']}. "
             "It needs thousands of articles, or of paragraphs with blank lines between them."
         )
     print(f"Read {about['words']:,} words, and saved a vocabulary of {about['vocabulary']:,} in {path}.")
 
 
-def synonym(options: argparse.Namespace) -> None:
+def run_synonym(options: argparse.Namespace) -> None:
     """Rank the choices as synonyms of a word, best first."""
-    from mindpixel.lexicon import pmi
+    from mindpixel.lexicon.pmi import rank_synonyms
 
     choices = list(dict.fromkeys(options.choices))
-    ranked = dict(pmi.synonyms(_lexicon_for(options.word, choices), options.word, choices))
+    lexicon = _load_lexicon_and_check_words(options.word, choices)
+    ranked = dict(rank_synonyms(lexicon, options.word, choices))
     if not ranked:
         raise Refusal(
             f"No evidence: the corpus never has {options.word!r} near any choice. Try a larger one."
         )
-    for choice, found in ranked.items():
-        print(f"{choice}\t{found.bits:.2f} bits\t{_meetings(found.observed)}")
+    for choice, association in ranked.items():
+        print(f"{choice}\t{association.bits:.2f} bits\t{_describe_pair_count(association.observed)}")
     for choice in choices:
         if choice not in ranked:
             print(f"{choice}\tno evidence")
 
 
-def rate(options: argparse.Namespace) -> None:
+def run_rate(options: argparse.Namespace) -> None:
     """Rate a thing in each role from 1 to 10, as in: rate purses --as weapons gifts."""
-    from mindpixel.lexicon import pmi
+    from mindpixel.lexicon.pmi import measure_association, rate_association
 
-    lexicon = _lexicon_for(options.thing, options.roles)
+    lexicon = _load_lexicon_and_check_words(options.thing, options.roles)
     for role in options.roles:
-        found = pmi.associate(lexicon, options.thing, role)
-        rating = f"{pmi.rate(lexicon, found)}\t{_meetings(found.observed)}" if found else "no evidence"
-        print(f"{role}\t{rating}")
+        association = measure_association(lexicon, options.thing, role)
+        if association is None:
+            print(f"{role}\tno evidence")
+        else:
+            rating = rate_association(lexicon, association)
+            print(f"{role}\t{rating}\t{_describe_pair_count(association.observed)}")
 
 
-def _lexicon_for(subject: str, others: Sequence[str]) -> "Lexicon":
-    """The lexicon, once the user has been told which of their words it lacks."""
+def _load_lexicon_and_check_words(subject: str, others: Sequence[str]) -> "Lexicon":
+    """Load the lexicon, and tell the user which words it lacks. Refuse if it has no word of the subject."""
     from mindpixel.lexicon.storage import load
     from mindpixel.lexicon.words import STOP_WORDS, split_words
 
     lexicon = load(environment.home())
-    if not lexicon.ids(subject):
+    if not lexicon.find_word_ids(subject):
         raise Refusal(f"No evidence: {subject!r} is not in the lexicon, which omits rare and stop words.")
     words = dict.fromkeys(split_words(" ".join([subject, *others])))
-    if unknown := [word for word in words if word not in STOP_WORDS and lexicon.find(word) is None]:
-        say(f"Not in the lexicon: {', '.join(unknown)}.")
+    unknown_words = [word for word in words if word not in STOP_WORDS and lexicon.find_word_id(word) is None]
+    if unknown_words:
+        say(f"Not in the lexicon: {', '.join(unknown_words)}.")
     return lexicon
 
 
-def _meetings(count: int) -> str:
-    return {0: "never seen together", 1: "seen together once"}.get(count, f"seen together {count:,} times")
+def _describe_pair_count(count: int) -> str:
+    if count == 0:
+        return "never seen together"
+    return "seen together once" if count == 1 else f"seen together {count:,} times"

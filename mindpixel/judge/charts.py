@@ -1,86 +1,117 @@
-"""The paper's figure: each agent's mean and standard error, as text and as SVG."""
+"""Draw a bar chart of each agent's mean score and standard error, as text or as SVG."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from html import escape
 
-from mindpixel.judge.analysis import Agent
+from mindpixel.judge.analysis import AgentSummary
 from mindpixel.judge.conversations import HUMAN
 
-SIGNIFICANT = 0.05
-TOO_FEW = "too few scores"
+SIGNIFICANCE_LEVEL = 0.05
 
-_NAME_LENGTH = 24
-_COLUMNS = 32
-_LEFT, _PLOT, _WIDTH, _TOP, _ROW = 190, 360, 740, 44, 30
+_MAX_NAME_LENGTH = 24
+_TEXT_COLUMNS = 32
+
+# The SVG's layout, in pixels.
+_SVG_WIDTH = 740
+_PLOT_LEFT = 190
+_PLOT_WIDTH = 360
+_PLOT_TOP = 44
+_ROW_HEIGHT = 30
+_FOOTER_HEIGHT = 54
 
 
-def text_chart(agents: Sequence[Agent]) -> list[str]:
-    place = _scale(agents, _COLUMNS - 1)[0]
-    width = max(len(_name(agent)) for agent in agents)
+@dataclass(frozen=True)
+class _Axis:
+    """Maps the scores from `low` to `high` onto the positions from 0 to `length`."""
+
+    low: float
+    high: float
+    length: int
+
+    def bar_positions(self, agent: AgentSummary) -> list[float]:
+        """Return the positions of the bar's start and end, and of its error bar's start and end."""
+        values = 0, agent.mean or 0, *_get_error_range(agent)
+        return [(value - self.low) / (self.high - self.low) * self.length for value in values]
+
+
+def draw_text_chart(agents: Sequence[AgentSummary]) -> list[str]:
+    """Return the chart for a terminal, with a line for each agent."""
+    axis = _fit_axis(agents, _TEXT_COLUMNS - 1)
+    name_width = max(len(_shorten_name(agent)) for agent in agents)
     lines = []
     for agent in agents:
-        cells = [" "] * _COLUMNS
+        cells = [" "] * _TEXT_COLUMNS
         if agent.mean is not None:
-            zero, end, low, high = (round(place(value)) for value in (0, agent.mean, *_reach(agent)))
-            for column in range(min(zero, end), max(zero, end) + 1):
+            zero, mean, error_start, error_end = map(round, axis.bar_positions(agent))
+            for column in range(min(zero, mean), max(zero, mean) + 1):
                 cells[column] = "█" if agent.witness == HUMAN else "░"
-            if low < high:
-                cells[low], cells[high] = "[", "]"
-        lines.append(f"{_name(agent):<{width}}  {''.join(cells)}  {_figures(agent)}")
+            if error_start < error_end:
+                cells[error_start], cells[error_end] = "[", "]"
+        lines.append(f"{_shorten_name(agent):<{name_width}}  {''.join(cells)}  {_format_mean(agent)}")
     return lines
 
 
-def svg_chart(agents: Sequence[Agent], title: str) -> str:
-    place, low, high = _scale(agents, _PLOT)
-    bottom = _TOP + _ROW * len(agents)
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {bottom + 54}" width="{_WIDTH}" '
+def draw_svg_chart(agents: Sequence[AgentSummary], title: str) -> str:
+    """Return the chart as a complete SVG document."""
+    axis = _fit_axis(agents, _PLOT_WIDTH)
+    plot_bottom = _PLOT_TOP + _ROW_HEIGHT * len(agents)
+    height = plot_bottom + _FOOTER_HEIGHT
+    elements = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_SVG_WIDTH} {height}" width="{_SVG_WIDTH}" '
         'role="img" font-family="sans-serif" font-size="13">',
         f"<title>{escape(title)}</title>",
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="12" y="24" font-weight="bold">{escape(title)}</text>',
     ]
     for row, agent in enumerate(agents):
-        y = _TOP + _ROW * row + _ROW // 2
-        parts.append(_text(_LEFT - 10, y + 4, _name(agent), "end"))
-        parts.append(_text(_LEFT + _PLOT + 14, y + 4, _figures(agent), "start"))
-        if agent.mean is not None:
-            zero, end, left, right = (_LEFT + place(value) for value in (0, agent.mean, *_reach(agent)))
-            fill = "#777" if agent.witness == HUMAN else "white"
-            parts.append(
-                f'<path d="M{zero:.1f} {y - 10}H{end:.1f}v20H{zero:.1f}z" fill="{fill}" stroke="#222"/>'
-            )
-            parts.append(
-                f'<path d="M{left:.1f} {y - 5}v10m0 -5H{right:.1f}m0 -5v10" fill="none" stroke="black"/>'
-            )
-    parts.append(f'<path d="M{_LEFT} {bottom}h{_PLOT}" stroke="#222"/>')
-    parts += [_text(_LEFT + x, bottom + 17, f"{tick:.2f}", "middle") for x, tick in ((0, low), (_PLOT, high))]
-    note = f"Mean and standard error. * differs from the humans at p < {SIGNIFICANT}, by Welch's test."
-    return "\n".join([*parts, _text(12, bottom + 42, note, "start"), "</svg>\n"])
+        elements += _draw_svg_row(agent, axis, y=_PLOT_TOP + _ROW_HEIGHT * row + _ROW_HEIGHT // 2)
+    note = f"Mean and standard error. * differs from the humans at p < {SIGNIFICANCE_LEVEL}, by Welch's test."
+    elements += [
+        f'<path d="M{_PLOT_LEFT} {plot_bottom}h{_PLOT_WIDTH}" stroke="#222"/>',
+        _draw_svg_text(_PLOT_LEFT, plot_bottom + 17, f"{axis.low:.2f}", "middle"),
+        _draw_svg_text(_PLOT_LEFT + _PLOT_WIDTH, plot_bottom + 17, f"{axis.high:.2f}", "middle"),
+        _draw_svg_text(12, plot_bottom + 42, note, "start"),
+        "</svg>\n",
+    ]
+    return "\n".join(elements)
 
 
-def _text(x: int, y: int, text: str, anchor: str) -> str:
+def _draw_svg_row(agent: AgentSummary, axis: _Axis, *, y: int) -> list[str]:
+    labels = [
+        _draw_svg_text(_PLOT_LEFT - 10, y + 4, _shorten_name(agent), "end"),
+        _draw_svg_text(_PLOT_LEFT + _PLOT_WIDTH + 14, y + 4, _format_mean(agent), "start"),
+    ]
+    if agent.mean is None:
+        return labels
+    zero, mean, error_start, error_end = (f"{_PLOT_LEFT + x:.1f}" for x in axis.bar_positions(agent))
+    fill = "#777" if agent.witness == HUMAN else "white"
+    bar = f'<path d="M{zero} {y - 10}H{mean}v20H{zero}z" fill="{fill}" stroke="#222"/>'
+    error_bar = f'<path d="M{error_start} {y - 5}v10m0 -5H{error_end}m0 -5v10" fill="none" stroke="black"/>'
+    return [*labels, bar, error_bar]
+
+
+def _draw_svg_text(x: int, y: int, text: str, anchor: str) -> str:
     return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{escape(text)}</text>'
 
 
-def _name(agent: Agent) -> str:
-    return agent.name if len(agent.name) <= _NAME_LENGTH else agent.name[: _NAME_LENGTH - 1] + "…"
+def _shorten_name(agent: AgentSummary) -> str:
+    return agent.name if len(agent.name) <= _MAX_NAME_LENGTH else agent.name[: _MAX_NAME_LENGTH - 1] + "…"
 
 
-def _figures(agent: Agent) -> str:
+def _format_mean(agent: AgentSummary) -> str:
     if agent.mean is None:
-        return f"{TOO_FEW} (n = {agent.scores})"
-    star = " *" if agent.welch and agent.welch.p < SIGNIFICANT else ""
+        return f"too few scores (n = {agent.scores})"
+    star = " *" if agent.welch and agent.welch.p < SIGNIFICANCE_LEVEL else ""
     return f"{agent.mean:.3f} ± {agent.standard_error:.3f} (n = {agent.scores:,}){star}"
 
 
-def _reach(agent: Agent) -> tuple[float, float]:
+def _get_error_range(agent: AgentSummary) -> tuple[float, float]:
     mean, error = agent.mean or 0, agent.standard_error or 0
     return mean - error, mean + error
 
 
-def _scale(agents: Sequence[Agent], length: int) -> tuple[Callable[[float], float], float, float]:
-    """Where a value falls on an axis that holds zero and every error bar; and that axis's ends."""
-    ends = [0, *(end for agent in agents for end in _reach(agent))]
-    low, high = min(ends), max(ends) if any(ends) else 1
-    return lambda value: (value - low) / (high - low) * length, low, high
+def _fit_axis(agents: Sequence[AgentSummary], length: int) -> _Axis:
+    """Return an axis that includes zero and every error bar. If they are all at zero, it runs to 1."""
+    values = [0, *(value for agent in agents for value in _get_error_range(agent))]
+    return _Axis(low=min(values), high=max(values) if any(values) else 1, length=length)

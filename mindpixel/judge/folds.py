@@ -1,4 +1,4 @@
-"""Splitting conversations so that a judge is never tested on a group that it learned from."""
+"""Split conversations into folds, so that a judge is never tested on a group that it learned from."""
 
 from collections.abc import Iterator, Sequence
 
@@ -9,35 +9,39 @@ from scipy.sparse.csgraph import connected_components
 
 from mindpixel.judge.conversations import Conversation
 
-FOLDS = 5
-
-Flags = NDArray[np.bool_]
-Codes = NDArray[np.intp]
+FOLD_COUNT = 5
 
 
-def group_codes(conversations: Sequence[Conversation]) -> Codes:
-    """A number for each conversation's group. Groups that hold the same conversation are one."""
-    firsts: dict[str | bytes, int] = {}
-    links = [
-        (row, firsts.setdefault(key, row))
-        for row, conversation in enumerate(conversations)
-        for key in (conversation.group, conversation.fingerprint())
-    ]
+def number_groups(conversations: Sequence[Conversation]) -> NDArray[np.intp]:
+    """Return a group number for each conversation. Groups that hold the same conversation are merged."""
+    # Each conversation is linked to the first one of its group, and to the first one with the same words.
+    first_rows: dict[str | bytes, int] = {}
+    links = []
+    for row, conversation in enumerate(conversations):
+        for key in (conversation.group, conversation.fingerprint()):
+            links.append((row, first_rows.setdefault(key, row)))
     size = len(conversations)
     graph = sparse.coo_array((np.ones(len(links)), np.reshape(links, (-1, 2)).T), shape=(size, size))
-    return connected_components(graph, directed=False)[1].astype(np.intp)
+    _, group_numbers = connected_components(graph, directed=False)
+    return group_numbers.astype(np.intp)
 
 
-def fewest_groups(groups: Codes, human: Flags) -> int:
-    """How many groups hold the kind of witness that is in fewer of them."""
-    return min(len(set(groups[human])), len(set(groups[~human])))
+def count_groups_of_rarer_kind(groups: NDArray[np.intp], is_human: NDArray[np.bool_]) -> int:
+    """Count the groups that have a human and the groups that have a machine, and return the lower count."""
+    return min(len(set(groups[is_human])), len(set(groups[~is_human])))
 
 
-def held_out(groups: Codes, human: Flags, seed: int = 0) -> Iterator[Flags]:
-    """Each fold's conversations. If both kinds are in two groups, every fold leaves some of both."""
-    codes = np.unique(groups, return_inverse=True)[1]
-    lean = np.sign(np.bincount(codes, human)) - np.sign(np.bincount(codes, ~human))
-    # Groups of machines, then mixed ones, then those of humans, dealt round like cards.
-    order = np.lexsort((np.random.default_rng(seed).permutation(len(lean)), lean))
-    folds = np.argsort(order) % FOLDS
-    return (folds[codes] == fold for fold in range(folds.max() + 1))
+def split_into_folds(
+    groups: NDArray[np.intp], is_human: NDArray[np.bool_], seed: int = 0
+) -> Iterator[NDArray[np.bool_]]:
+    """Return a mask for each fold, which is true for its conversations. A group is never split.
+
+    If humans and machines are each in at least two groups, some of both are left outside every fold.
+    """
+    _, group_of_row = np.unique(groups, return_inverse=True)
+    # This is -1 for a group of machines, 0 for a mixed group, and 1 for a group of humans.
+    group_kinds = np.sign(np.bincount(group_of_row, is_human)) - np.sign(np.bincount(group_of_row, ~is_human))
+    # The groups are sorted by kind, shuffled within each kind, and given to the folds in turn.
+    shuffled = np.random.default_rng(seed).permutation(len(group_kinds))
+    fold_of_group = np.argsort(np.lexsort((shuffled, group_kinds))) % FOLD_COUNT
+    return (fold_of_group[group_of_row] == fold for fold in range(fold_of_group.max() + 1))

@@ -1,78 +1,95 @@
-"""The English forms of listed words. They are generated, since stemming finds "numb" in "number"."""
+"""Generate the inflected forms of English words, such as "cries" and "crying" from "cry".
+
+The markers match these forms and do not stem the text, because stemming would find "numb" in "number".
+"""
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import product
 
+# One or more words.
 Phrase = tuple[str, ...]
 
-_VERBS = """
+# Each entry is a word, followed by the forms that the regular rules would get wrong.
+_VERB_ENTRIES = """
     bleed bled, burn burnt burned, dream dreamt dreamed, feel felt, fly flew flown, freeze froze frozen,
     go goes went gone, hear heard, hurt hurt, panic panicked panicking, regret regretted regretting, sit sat,
     smell smelt smelled, sting stung, stink stank stunk, throw threw thrown, upset upsetting, weep wept
 """
-_NOUNS = """
+_NOUN_ENTRIES = """
     foot feet, tooth teeth, child children, man men, woman women, mouse mice, goose geese, knife knives,
     shelf shelves, wolf wolves, werewolf werewolves, elf elves, loaf loaves, scarf scarves,
     wife wives, potato potatoes, tomato tomatoes, criterion criteria, phenomenon phenomena,
     analysis analyses, hypothesis hypotheses, basis bases, stomach stomachs
 """
-_DOUBLES = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")
-_SOFT_Y = re.compile(r".*[^aeiou]y")
+# A word of one syllable that ends in one vowel and one consonant doubles the consonant: "hum", "humming".
+_DOUBLES_LAST_LETTER = re.compile(r"(?:qu|[^aeiou])*[aeiou][^aeiouwxy]")
+# A final y after a consonant becomes i: "cry", "cried".
+_ENDS_IN_CONSONANT_Y = re.compile(r".*[^aeiou]y")
 
 
-def _table(entries: str) -> dict[str, list[str]]:
-    return {word: others for word, *others in map(str.split, entries.split(","))}
+def _parse_irregular_forms(entries: str) -> dict[str, list[str]]:
+    return {word: forms for word, *forms in map(str.split, entries.split(","))}
 
 
-_IRREGULAR_VERBS, _IRREGULAR_NOUNS = _table(_VERBS), _table(_NOUNS)
+_IRREGULAR_VERBS = _parse_irregular_forms(_VERB_ENTRIES)
+_IRREGULAR_NOUNS = _parse_irregular_forms(_NOUN_ENTRIES)
 
 
-def forms(*, nouns: str = "", verbs: str = "", adjectives: str = "", fixed: str = "") -> frozenset[Phrase]:
-    """Entries are parted by commas, and `a|b` is either word. A phrase bends at its verb or its last word."""
+def expand_word_list(
+    *, nouns: str = "", verbs: str = "", adjectives: str = "", fixed: str = ""
+) -> frozenset[Phrase]:
+    """Return the listed words and phrases with all their inflected forms.
+
+    Commas separate the entries, and `a|b` means either word. A verb phrase is inflected at its first word,
+    and a noun or adjective phrase at its last. The `fixed` entries are not inflected.
+    """
     return frozenset(
         (
-            *_bent(nouns, -1, _noun),
-            *_bent(verbs, 0, _verb),
-            *_bent(adjectives, -1, _adjective),
-            *_bent(fixed, 0, lambda word: []),
+            *_expand_entries(nouns, _inflect_noun, position=-1),
+            *_expand_entries(verbs, _inflect_verb, position=0),
+            *_expand_entries(adjectives, _inflect_adjective, position=-1),
+            *_expand_entries(fixed, lambda word: [], position=0),
         )
     )
 
 
-def _bent(entries: str, place: int, bend: Callable[[str], list[str]]) -> Iterator[Phrase]:
+def _expand_entries(entries: str, inflect: Callable[[str], list[str]], *, position: int) -> Iterator[Phrase]:
     for entry in filter(str.strip, entries.split(",")):
-        slots = [slot.split("|") for slot in entry.split()]
-        slots[place] = [form for word in slots[place] for form in (word, *bend(word))]
-        yield from product(*slots)
+        alternatives = [part.split("|") for part in entry.split()]
+        alternatives[position] = [form for word in alternatives[position] for form in (word, *inflect(word))]
+        yield from product(*alternatives)
 
 
-def _noun(word: str) -> list[str]:
-    return _IRREGULAR_NOUNS.get(word) or [_with_s(word)]
+def _inflect_noun(word: str) -> list[str]:
+    return _IRREGULAR_NOUNS.get(word) or [_add_s(word)]
 
 
-def _verb(word: str) -> list[str]:
-    ing = word + "ing" if _SOFT_Y.fullmatch(word) else _ending(word, "ing")
-    return [_with_s(word), ing, *(_IRREGULAR_VERBS.get(word) or [_ending(word, "ed")])]
+def _inflect_verb(word: str) -> list[str]:
+    participle = word + "ing" if _ENDS_IN_CONSONANT_Y.fullmatch(word) else _add_suffix(word, "ing")
+    past_forms = _IRREGULAR_VERBS.get(word) or [_add_suffix(word, "ed")]
+    return [_add_s(word), participle, *past_forms]
 
 
-def _adjective(word: str) -> list[str]:
-    stem = word[:-1] + "i" if _SOFT_Y.fullmatch(word) else word
-    derived = [base + ending for base in (stem, word) for ending in ("ly", "ness")]
+def _inflect_adjective(word: str) -> list[str]:
+    stem = word[:-1] + "i" if _ENDS_IN_CONSONANT_Y.fullmatch(word) else word
+    # Some words change their y ("happily") and some keep it ("shyly"), so both spellings are made.
+    derived = [base + suffix for base in (stem, word) for suffix in ("ly", "ness")]
     if word.endswith("le"):
         derived.append(word[:-1] + "y")
-    return [_ending(word, "er"), _ending(word, "est"), *derived]
+    return [_add_suffix(word, "er"), _add_suffix(word, "est"), *derived]
 
 
-def _with_s(word: str) -> str:
-    if _SOFT_Y.fullmatch(word):
+def _add_s(word: str) -> str:
+    if _ENDS_IN_CONSONANT_Y.fullmatch(word):
         return word[:-1] + "ies"
     return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")
 
 
-def _ending(word: str, ending: str) -> str:
-    if _SOFT_Y.fullmatch(word):
-        return word[:-1] + "i" + ending
-    if _DOUBLES.fullmatch(word):
-        return word + word[-1] + ending
-    return word.removesuffix("e") + ending
+def _add_suffix(word: str, suffix: str) -> str:
+    """Add a suffix that starts with a vowel, such as "ed" or "est"."""
+    if _ENDS_IN_CONSONANT_Y.fullmatch(word):
+        return word[:-1] + "i" + suffix
+    if _DOUBLES_LAST_LETTER.fullmatch(word):
+        return word + word[-1] + suffix
+    return word.removesuffix("e") + suffix

@@ -1,11 +1,11 @@
-"""The words behind the profile's markers. The lists are model-written, and no published norms.
+"""The word lists that the markers count. A language model wrote them, and they are not published norms.
 
-A word whose commonest sense is another is left out, such as "like", "mean", "sound" and "see".
+A word is left out if it usually means something else, such as "like", "mean", "sound" and "see".
 """
 
-from mindpixel.judge.inflection import forms
+from mindpixel.judge.inflection import expand_word_list
 
-EMOTION = forms(
+EMOTION = expand_word_list(
     nouns="""affection, anger, anguish, anxiety, awe, bliss, compassion, contempt, disappointment, dismay,
         elation, embarrassment, emotion, empathy, enthusiasm, euphoria, excitement, fright, frustration, fury,
         gratitude, grief, guilt, hatred, heartache, heartbreak, horror, humiliation, jealousy, joy, longing,
@@ -24,7 +24,7 @@ EMOTION = forms(
         petrified, pleased, relieved, stressed, in|into|to tears, fed up""",
 )
 
-SENSES = forms(
+SENSES = expand_word_list(
     nouns="""aftertaste, aroma, belly, blister, breath, chest, fingertip, flavor, flavour, fragrance,
         goosebump, goose bump, headache, heartbeat, hunger, jaw, lip, lung, muscle, nausea, nostril, odor,
         odour, pain, palm, perfume, pulse, scent, sensation, skin, spine, stench, stomach, texture, thirst,
@@ -42,7 +42,7 @@ SENSES = forms(
         swollen, pins and needles, heart pounding|pounds|pounded|racing|races|raced|thumping|thumped""",
 )
 
-CREATIVITY = forms(
+CREATIVITY = expand_word_list(
     nouns="""absurdity, alien, daydream, dragon, dreamscape, elf, fable, fairy, fantasy, ghost, gibberish,
         gnome, goblin, illusion, imagination, kaleidoscope, labyrinth, mermaid, mirage, monster, myth,
         nightmare, paradox, phantom, portal, potion, riddle, sorcerer, spaceship, time machine, unicorn,
@@ -57,7 +57,9 @@ CREATIVITY = forms(
 )
 
 _CANNOT = "can't|cant|cannot|couldn't|couldnt"
-BIAS = forms(
+
+# These are appeals to intuition, where a reason might have been given.
+BIAS = expand_word_list(
     nouns="gut feeling|instinct|reaction, first instinct|impulse, hunch, instinct, intuition",
     verbs="""feel|seem|sound wrong|right|fair|unfair|off|safer|riskier|worse|better|bad|risky|safe,
         feel|seem|sound so|really|very|just|more|less wrong|right|fair|unfair|risky|safe|certain,
@@ -71,7 +73,7 @@ BIAS = forms(
         better safe than sorry, a sure thing, just wrong, just in case""",
 )
 
-CONCRETE = forms(
+CONCRETE = expand_word_list(
     nouns="""apple, arm, baby, bag, ball, banana, basket, bath, beach, bed, bedroom, bell, bench, bicycle,
         bike, bird, biscuit, blanket, blood, boat, bone, book, boot, bottle, bowl, box, boy, bread, brick,
         bridge, brother, bucket, bus, butter, button, cabbage, cake, candle, car, carpet, carrot, cat,
@@ -91,7 +93,7 @@ CONCRETE = forms(
     fixed="leaf",
 )
 
-ABSTRACT = forms(
+ABSTRACT = expand_word_list(
     nouns="""ability, acceptance, advantage, ambiguity, ambition, analysis, approach, aspect, assumption,
         attitude, authenticity, authority, autonomy, awareness, balance, basis, beauty, behavior, behaviour,
         belief, benefit, bias, capacity, certainty, challenge, choice, circumstance, commitment, complexity,

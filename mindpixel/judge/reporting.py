@@ -1,40 +1,49 @@
-"""An analysis in words, for a terminal."""
+"""Write an analysis as text for a terminal."""
 
 from collections.abc import Iterator
 
 from mindpixel.judge.analysis import MIN_SCORES, Analysis
-from mindpixel.judge.charts import SIGNIFICANT, text_chart
+from mindpixel.judge.charts import SIGNIFICANCE_LEVEL, draw_text_chart
 from mindpixel.judge.conversations import MACHINE
-from mindpixel.judge.separation import MIN_CALIBRATION
+from mindpixel.judge.separation import MIN_CONVERSATIONS_FOR_CALIBRATION
 
-_MEASURES = {
+_SCORE_NAMES = {
     "lsa": "LSA cosine between question and answer",
     "model": "The trained judge's probability of a human",
     "cross_validation": "Cross-validated probability of a human",
 }
 
 
-def title(method: str, unit: str) -> str:
-    return f"{_MEASURES[method]}, by {unit}"
+def format_title(method: str, unit: str) -> str:
+    """Return the chart's title.
+
+    `method` is "lsa", "model" or "cross_validation". `unit` is what got a score: "answer" or "conversation".
+    """
+    return f"{_SCORE_NAMES[method]}, by {unit}"
 
 
-def report(analysis: Analysis, method: str, unit: str) -> str:
-    chart = [f"{title(method, unit)}: mean ± standard error", *text_chart(analysis.agents)]
-    sections = chart, _tests(analysis, unit), _ranking(analysis), _separation(analysis, method)
-    return "\n\n".join("\n".join(section) for section in sections)
+def format_report(analysis: Analysis, method: str, unit: str) -> str:
+    """Return the chart, the statistical tests, the ranking, the AUC and the calibration."""
+    sections = (
+        [f"{format_title(method, unit)}: mean ± standard error", *draw_text_chart(analysis.agents)],
+        _describe_tests(analysis, unit),
+        _describe_ranking(analysis),
+        _describe_separation(analysis, method),
+    )
+    return "\n\n".join("\n".join(lines) for lines in sections)
 
 
-def _tests(analysis: Analysis, unit: str) -> Iterator[str]:
+def _describe_tests(analysis: Analysis, unit: str) -> Iterator[str]:
     if anova := analysis.anova:
-        yield f"ANOVA: F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {_p(anova.p)}"
+        yield f"ANOVA: F({anova.df[0]}, {anova.df[1]}) = {anova.f:.2f}, {_format_p(anova.p)}"
     else:
         yield f"ANOVA: too little data. It needs two agents with {MIN_SCORES} scores each, not all alike."
-    yield f"Welch's tests against the humans (* is p < {SIGNIFICANT}):"
+    yield f"Welch's tests against the humans (* is p < {SIGNIFICANCE_LEVEL}):"
     machines = [agent for agent in analysis.agents if agent.witness == MACHINE]
     for agent in machines:
         if test := agent.welch:
-            holm = f" (with Holm's correction, {_p(test.p_holm)})" if len(machines) > 1 else ""
-            yield f"  {agent.name}: t({test.df:.1f}) = {test.t:.2f}, {_p(test.p)}{holm}"
+            holm = f" (with Holm's correction, {_format_p(test.p_holm)})" if len(machines) > 1 else ""
+            yield f"  {agent.name}: t({test.df:.1f}) = {test.t:.2f}, {_format_p(test.p)}{holm}"
         else:
             yield f"  {agent.name}: too little data"
     if not machines:
@@ -43,40 +52,45 @@ def _tests(analysis: Analysis, unit: str) -> Iterator[str]:
         yield "These tests take a conversation's answers as independent. --by-conversation does not."
 
 
-def _ranking(analysis: Analysis) -> Iterator[str]:
+def _describe_ranking(analysis: Analysis) -> Iterator[str]:
     if ranking := analysis.ranking:
         yield "Ranking of the machines, the most human first:"
-        yield f"  Artificial judge: {', '.join(map(' = '.join, ranking.artificial))}"
-        yield f"  Human judges:     {', '.join(map(' = '.join, ranking.human_judges))}"
+        yield f"  Artificial judge: {_format_ranks(ranking.artificial)}"
+        yield f"  Human judges:     {_format_ranks(ranking.human_judges)}"
         if ranking.kendall_tau is not None:
             yield f"  Kendall's tau: {ranking.kendall_tau:.2f}"
     else:
-        ranked = [
+        names = [
             agent.name for agent in analysis.agents if agent.witness == MACHINE and agent.mean is not None
         ]
-        if len(ranked) > 1:
-            yield f"Ranking of the machines, the most human first: {', '.join(ranked)}"
+        if len(names) > 1:
+            yield f"Ranking of the machines, the most human first: {', '.join(names)}"
         yield "A ranking by human judges needs verdicts on two machines."
-    if judged := [agent for agent in analysis.agents if agent.verdicts]:
-        shares = (f"{agent.name} {agent.judged_human} of {agent.verdicts}" for agent in judged)
+    if judged_agents := [agent for agent in analysis.agents if agent.verdicts]:
+        shares = (f"{agent.name} {agent.judged_human} of {agent.verdicts}" for agent in judged_agents)
         yield f"Verdicts of human: {', '.join(shares)}"
 
 
-def _separation(analysis: Analysis, method: str) -> Iterator[str]:
+def _describe_separation(analysis: Analysis, method: str) -> Iterator[str]:
     auc = analysis.auc
-    figure = "" if auc.value is None else f" {auc.value:.3f}"
+    auc_text = "AUC" if auc.value is None else f"AUC {auc.value:.3f}"
     if auc.interval:
-        figure += " (95% interval {:.3f} to {:.3f})".format(*auc.interval)
-    counts = f"{analysis.human:,} human and {analysis.machine:,} machine witnesses"
-    yield f"AUC{figure} on {counts}. {auc.reason or 'Chance is 0.5.'}"
-    if found := analysis.calibration:
+        low, high = auc.interval
+        auc_text += f" (95% interval {low:.3f} to {high:.3f})"
+    witnesses = f"{analysis.human:,} human and {analysis.machine:,} machine witnesses"
+    yield f"{auc_text} on {witnesses}. {auc.reason or 'Chance is 0.5.'}"
+    if calibration := analysis.calibration:
         yield (
-            f"Brier score {found.brier:.3f}, against {found.brier_of_base_rate:.3f} from the share "
-            f"of humans alone. Calibration error {found.error:.3f}."
+            f"Brier score {calibration.brier:.3f}, against {calibration.brier_of_base_rate:.3f} "
+            f"from the share of humans alone. Calibration error {calibration.error:.3f}."
         )
     elif method != "lsa":
-        yield f"Calibration: too little data. It needs {MIN_CALIBRATION} conversations."
+        yield f"Calibration: too little data. It needs {MIN_CONVERSATIONS_FOR_CALIBRATION} conversations."
 
 
-def _p(p: float) -> str:
+def _format_ranks(ranks: list[list[str]]) -> str:
+    return ", ".join(" = ".join(tied_names) for tied_names in ranks)
+
+
+def _format_p(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

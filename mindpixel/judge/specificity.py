@@ -1,4 +1,4 @@
-"""What ties an answer to one life: the speaker, their people, and named times and places."""
+"""Find the personal details in a text: the speaker, their family and friends, and named times and places."""
 
 import re
 
@@ -11,9 +11,10 @@ _PEOPLE = (
     "|gran|granny|grandma|grandpa|grandad|grandmother|grandfather|grandparent|friend|teacher|neighbou?r"
     "|boss|dog|cat"
 )
-_SEASONS = "night|week|weekend|month|year|spring|summer|autumn|fall|winter"
+_PERIODS = "night|week|weekend|month|year|spring|summer|autumn|fall|winter"
 
-# "I think" could open anyone's answer, and "I don't have" tells nothing that happened.
+# These phrases are matched first, so that the "I" or "my" in them does not count. "I think" could open
+# anyone's answer, and "I don't have" describes nothing that happened.
 _IMPERSONAL = r"""
     i\s+(?:(?:really|just|also|personally|honestly|do)\s+)?
         (?:think|believe|guess|suppose|reckon|mean|agree|disagree|imagine|assume|understand|see|know
@@ -28,7 +29,7 @@ _PERSONAL = rf"""
     | (?:at\s+(?:the\s+)?age\s+(?:of\s+)?|aged\s+){_NUMBER}
     | {_NUMBER}\s+(?:(?:day|week|month|year)s?\s+ago|years\s+old)
     | (?:in|since|of|around)\s+(?:1[89]|20)\d\d
-    | yesterday | last\s+(?:{_SEASONS}) | this\s+morning
+    | yesterday | last\s+(?:{_PERIODS}) | this\s+morning
     | (?:my|our)\s+(?:(?:best|little|big|older|younger|old|late)\s+)?(?:{_PEOPLE})s?
     | (?:in|at|on|from|near|last|named|called)\s+(?-i:[A-Z][a-zà-ÿ]+(?:\ [A-Z][a-zà-ÿ]+){{0,2}})
     | i(?:'m|'ve|'d|'ll)? | me | my | myself
@@ -36,6 +37,6 @@ _PERSONAL = rf"""
 _PATTERN = re.compile(rf"(?<![\w-])(?:{_IMPERSONAL}|(?P<personal>{_PERSONAL}))\b", re.IGNORECASE | re.VERBOSE)
 
 
-def personal_spans(text: str) -> list[tuple[int, int]]:
-    """The text must have straight apostrophes."""
-    return [found.span() for found in _PATTERN.finditer(text) if found["personal"]]
+def find_personal_spans(text: str) -> list[tuple[int, int]]:
+    """Return the start and end of each personal detail. The text's apostrophes must be straight ones."""
+    return [match.span() for match in _PATTERN.finditer(text) if match["personal"]]

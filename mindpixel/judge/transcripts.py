@@ -1,4 +1,4 @@
-"""Reading a file of conversations: JSON lines or a JSON array, gzipped or not."""
+"""Read a file of conversations. It holds JSON lines or a JSON array, and may be gzipped."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -15,123 +15,151 @@ from mindpixel.files.source import open_source
 from mindpixel.files.values import answer_word, read_id
 from mindpixel.judge.conversations import HUMAN, JUDGE, MACHINE, WITNESS, Conversation, Turn
 
-EXAMPLE = '{"id": "1", "turns": [{"role": "judge", "text": "…"}, {"role": "witness", "text": "…"}]}'
+EXAMPLE_ROW = '{"id": "1", "turns": [{"role": "judge", "text": "…"}, {"role": "witness", "text": "…"}]}'
 
 
-def _spellings(meanings: dict[str, str]) -> dict[str, str]:
-    return {word: meaning for meaning, words in meanings.items() for word in words.split(",")}
+def _index_spellings(spellings: dict[str, str]) -> dict[str, str]:
+    """Return the meaning of each spelling, given the comma-separated spellings of each meaning."""
+    return {word: meaning for meaning, words in spellings.items() for word in words.split(",")}
 
 
-_KINDS = _spellings(
+_WITNESS_KINDS = _index_spellings(
     {
         HUMAN: "human,person,people,humans,human being,h",
         MACHINE: "machine,bot,chatbot,robot,ai,a.i,computer,program,model,llm,not human,non-human,m",
     }
 )
-_ROLES = _spellings({JUDGE: "judge,interrogator,interviewer,user", WITNESS: "witness,interviewee,assistant"})
+_ROLES = _index_spellings(
+    {JUDGE: "judge,interrogator,interviewer,user", WITNESS: "witness,interviewee,assistant"}
+)
 _TURN_KEYS = {"role", "speaker", "text", "content"}
+_CONVERSATION_KEYS = ("id", "witness", "agent", "group")
+# Decoding leaves this for a bad byte. Other lone surrogates are halves of emoji, and do no harm.
+_UNDECODABLE_BYTE = "\udcff"
 
 
-class _Rows(Layout):
-    """Tells a conversation from a wrapper around conversations, by its keys that hold single values."""
+class _ConversationLayout(Layout):
+    """Helps the JSON reader to tell a conversation from a turn, or from a wrapper around conversations."""
 
     def score(self, header: Iterable[str]) -> int:
+        """Rate an object as a conversation, given its keys that hold single values. 0 means it is not one."""
         keys = list(header)
-        return 0 if _TURN_KEYS.intersection(map(fold_for_search, keys)) else super().score(keys) or not keys
+        if not keys:
+            # A conversation may have nothing but its list of turns.
+            return 1
+        if _TURN_KEYS.intersection(map(fold_for_search, keys)):
+            return 0
+        return super().score(keys)
 
 
-_FIELDS = ("id", "witness", "agent", "group")
-_LAYOUT = _Rows({name: name for name in _FIELDS}, needs=[_FIELDS])
+_LAYOUT = _ConversationLayout({name: name for name in _CONVERSATION_KEYS}, needs=[_CONVERSATION_KEYS])
 
 
 def read_conversations(path: Path, *, labels: bool = True) -> Iterator[Conversation | Rejected]:
-    """Without `labels`, the witness, agent and verdicts are not read, so a bad one costs no row."""
-    for number, value in enumerate(_values(path), 1):
+    """Yield each row of the file as a conversation, or as a `Rejected` that says what is wrong with it.
+
+    If `labels` is false, the witness, agent and verdicts are not read, so a bad one does not reject its row.
+    """
+    for row_number, value in enumerate(_read_json_values(path), 1):
         if isinstance(value, Rejected):
             yield value
             continue
-        line, place, row = value
+        line_number, message_prefix, row = value
         try:
-            yield _conversation(row, number, labels)
+            yield _parse_conversation(row, row_number, labels=labels)
         except Refusal as refusal:
-            yield Rejected(line, place + refusal.detail)
+            yield Rejected(line_number, message_prefix + refusal.detail)
 
 
-def _values(path: Path) -> Iterator[Value | Rejected]:
+def _read_json_values(path: Path) -> Iterator[Value | Rejected]:
     try:
         with open_source(path, None) as source:
             if source.is_zip:
                 raise BadFile("The file is a zip archive or a workbook: give conversations as JSON lines.")
             chunks = decode(source.blocks())
-            start = next(chunks, "")
-            if is_json(start):
-                yield from json_values(start, chunks, _LAYOUT)
-            elif any(chunk.strip() for chunk in chain([start], chunks)):
-                raise BadFile(f"The file is not JSON. Write a conversation a line, as in {EXAMPLE}")
+            first_chunk = next(chunks, "")
+            if is_json(first_chunk):
+                yield from json_values(first_chunk, chunks, _LAYOUT)
+            elif any(chunk.strip() for chunk in chain([first_chunk], chunks)):
+                raise BadFile(f"The file is not JSON. Write a conversation a line, as in {EXAMPLE_ROW}")
     except BadFile as refusal:
-        # The shared readers advise saving a table, which cannot hold a conversation.
+        # The readers in `mindpixel.files` advise saving the file as CSV, which cannot hold a conversation.
         cause, _, advice = refusal.detail.partition(": ")
-        raise BadFile(f"{cause}: give JSON lines.") if "CSV" in advice else refusal from None
+        if "CSV" in advice:
+            raise BadFile(f"{cause}: give JSON lines.") from None
+        raise
 
 
-def _conversation(row: Any, number: int, labels: bool) -> Conversation:
-    fields = _fields(row, "The row")
+def _parse_conversation(row: Any, row_number: int, *, labels: bool) -> Conversation:
+    fields = _parse_object(row, "The row")
     turns = fields.get("turns", fields.get("messages"))
     if not isinstance(turns, list):
-        raise Refusal(f'The row has no list of "turns". Write it as {EXAMPLE}')
-    name = read_id(_text(fields.get("id"), "The id")) or str(number)
-    known = fields if labels else {}
-    verdicts = known.get("verdicts", known.get("verdict"))
-    guesses = [_kind(guess, "verdict") for guess in (verdicts if isinstance(verdicts, list) else [verdicts])]
+        raise Refusal(f'The row has no list of "turns". Write it as {EXAMPLE_ROW}')
+    conversation_id = read_id(_parse_text(fields.get("id"), "The id")) or str(row_number)
+    label_fields = fields if labels else {}
     return Conversation(
-        id=name,
-        witness=_kind(known.get("witness", known.get("label")), "witness"),
-        agent=_name(known.get("agent"), "The agent") or None,
-        verdicts=tuple(filter(None, guesses)),
-        group=_name(fields.get("group"), "The group") or name,
-        turns=tuple(_turn(turn, f"Turn {place}") for place, turn in enumerate(turns, 1)),
+        id=conversation_id,
+        verdicts=_parse_verdicts(label_fields.get("verdicts", label_fields.get("verdict"))),
+        witness=_parse_witness_kind(label_fields.get("witness", label_fields.get("label")), "The witness"),
+        agent=_parse_name(label_fields.get("agent"), "The agent") or None,
+        group=_parse_name(fields.get("group"), "The group") or conversation_id,
+        turns=tuple(_parse_turn(turn, f"Turn {number}") for number, turn in enumerate(turns, 1)),
     )
 
 
-def _turn(turn: Any, where: str) -> Turn:
-    fields = _fields(turn, where)
-    role = _text(fields.get("role", fields.get("speaker")), f"{where}'s role")
-    if _word(role) not in _ROLES:
-        raise Refusal(f"{where} has the role {quoted(role)}: it must be judge or witness.")
-    if not fields.keys() & {"text", "content"}:
-        raise Refusal(f'{where} has no "text".')
-    return Turn(_ROLES[_word(role)], _text(fields.get("text", fields.get("content")), f"{where}'s text"))
+# In the functions below, `subject` is what an error message calls the value, such as "Turn 2".
 
 
-def _fields(value: Any, what: str) -> dict[str, Any]:
+def _parse_turn(value: Any, subject: str) -> Turn:
+    fields = _parse_object(value, subject)
+    role_text = _parse_text(fields.get("role", fields.get("speaker")), f"{subject}'s role")
+    role = _ROLES.get(_normalise_spelling(role_text))
+    if role is None:
+        raise Refusal(f"{subject} has the role {quoted(role_text)}: it must be judge or witness.")
+    if "text" not in fields and "content" not in fields:
+        raise Refusal(f'{subject} has no "text".')
+    return Turn(role, _parse_text(fields.get("text", fields.get("content")), f"{subject}'s text"))
+
+
+def _parse_object(value: Any, subject: str) -> dict[str, Any]:
+    """Return a JSON object with its keys folded, so that "Role" is read as "role"."""
     if not isinstance(value, dict):
-        raise Refusal(f"{what} is not a JSON object.")
+        raise Refusal(f"{subject} is not a JSON object.")
     return {fold_for_search(key): member for key, member in value.items()}
 
 
-def _text(value: Any, what: str) -> str:
+def _parse_text(value: Any, subject: str) -> str:
     if isinstance(value, list | dict):
-        raise Refusal(f"{what} is a list or an object, not a single value.")
+        raise Refusal(f"{subject} is a list or an object, not a single value.")
     text = "" if value is None else str(value)
-    # This is what decoding leaves for a bad byte. Other lone surrogates are emoji cut in half, and harmless.
-    if "\udcff" in text:
-        raise Refusal(f"{what} has bytes that are not in the file's encoding: save it as UTF-8.")
+    if _UNDECODABLE_BYTE in text:
+        raise Refusal(f"{subject} has bytes that are not in the file's encoding: save it as UTF-8.")
     return text
 
 
-def _name(value: Any, what: str) -> str:
-    text = _text(value, what)
+def _parse_name(value: Any, subject: str) -> str:
+    """Return the name of an agent or a group, or "" if the value stands for a blank."""
+    text = _parse_text(value, subject)
     return "" if answer_word(text) == "" else read_id(text)
 
 
-def _kind(value: Any, name: str) -> str | None:
-    text = _text(value, f"The {name}")
+def _parse_witness_kind(value: Any, subject: str) -> str | None:
+    """Return HUMAN or MACHINE, or None if the value is blank or says "unsure"."""
+    text = _parse_text(value, subject)
     if answer_word(text) in ("", "unsure"):
         return None
-    if _word(text) not in _KINDS:
-        raise Refusal(f"The {name} {quoted(text)} is neither human nor machine.")
-    return _KINDS[_word(text)]
+    kind = _WITNESS_KINDS.get(_normalise_spelling(text))
+    if kind is None:
+        raise Refusal(f"{subject} {quoted(text)} is neither human nor machine.")
+    return kind
 
 
-def _word(text: str) -> str:
+def _parse_verdicts(value: Any) -> tuple[str, ...]:
+    """Read one verdict or a list of them, leaving out those that are blank or unsure."""
+    verdicts = value if isinstance(value, list) else [value]
+    kinds = [_parse_witness_kind(verdict, "The verdict") for verdict in verdicts]
+    return tuple(kind for kind in kinds if kind)
+
+
+def _normalise_spelling(text: str) -> str:
     return fold_for_search(text).rstrip(".:")

@@ -1,4 +1,7 @@
-"""The files of the lexicon and the judge: NumPy arrays and a JSON header, which run no code when loaded."""
+"""The file format of the lexicon and of the trained judge.
+
+An archive holds NumPy arrays and a JSON header. It holds no pickles, so loading one cannot run code.
+"""
 
 import hashlib
 import json
@@ -21,25 +24,29 @@ from mindpixel.files.replacing import replacing
 Arrays = Mapping[str, NDArray[Any]]
 Loaded = TypeVar("Loaded")
 
-ABOUT = "about"
+# The name of the array that holds the JSON header.
+HEADER_ARRAY = "about"
 
-# What zipfile and numpy raise, depending on which byte is wrong.
-_DAMAGE = (
+# zipfile and NumPy raise any of these for a damaged file, depending on which byte is wrong.
+_DAMAGED_FILE_ERRORS = (
     *(zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError, MemoryError, OverflowError),
     *(ValueError, LookupError, TypeError, AttributeError, SyntaxError, TokenError),
 )
 
 
 @dataclass(frozen=True)
-class Archive:
-    """A kind of file: what messages call it, its newest version, and how to get one."""
+class ArchiveFormat:
+    """Saves and opens one kind of archive."""
 
+    # What error messages and error codes call this kind of file.
     name: str
+    # The newest version that this code can read.
     version: int
+    # A sentence that tells the user how to make such a file.
     advice: str
 
     def save(self, path: Path, about: Mapping[str, Any], arrays: Arrays) -> None:
-        """The old file stays in place until the new one is whole on disk."""
+        """Write the header and the arrays. Any old file stays in place until the new one is complete."""
         header = np.frombuffer(json.dumps(dict(about)).encode(), np.uint8)
         try:
             with replacing(path) as file:
@@ -49,30 +56,32 @@ class Archive:
 
     @contextmanager
     def open(self, path: Path) -> Iterator[tuple[dict[str, Any], Arrays]]:
-        """Arrays are read as they are asked for. An error in the body counts as damage to the file.
+        """Open an archive, and yield its header and its arrays. An array is read when it is asked for.
 
-        Pages show these refusals, so they name no path.
+        An error in the caller's `with` block, such as a missing key, is also reported as a damaged file.
+        The refusals do not name the path, because web pages show them.
         """
         try:
             if not path.is_file():
-                raise self._refusal("no", f"There is no {self.name} yet.")
-            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-                about = json.loads(stored[ABOUT].tobytes())
+                raise self._make_refusal("no", f"There is no {self.name} yet.")
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as stored_arrays:
+                about = json.loads(stored_arrays[HEADER_ARRAY].tobytes())
                 if about["version"] > self.version:
                     cause = f"The {self.name} is from a newer Mindpixel. Upgrade, or replace it."
-                    raise self._refusal("newer", cause)
-                yield about, stored
+                    raise self._make_refusal("newer", cause)
+                yield about, stored_arrays
         except PermissionError:
             cause = f"The {self.name} cannot be read: check its permissions."
             raise Refusal(cause, code=f"bad_{self.name}") from None
-        except _DAMAGE:
-            raise self._refusal("bad", f"The {self.name} is damaged.") from None
+        except _DAMAGED_FILE_ERRORS:
+            raise self._make_refusal("bad", f"The {self.name} is damaged.") from None
 
-    def _refusal(self, kind: str, cause: str) -> Refusal:
-        return Refusal(f"{cause} {self.advice}", code=f"{kind}_{self.name}")
+    def _make_refusal(self, code_prefix: str, cause: str) -> Refusal:
+        return Refusal(f"{cause} {self.advice}", code=f"{code_prefix}_{self.name}")
 
 
-def checksum(arrays: Arrays) -> str:
+def compute_checksum(arrays: Arrays) -> str:
+    """Return a SHA-256 of the arrays' names, types, shapes and contents."""
     digest = hashlib.sha256()
     for name, array in sorted(arrays.items()):
         digest.update(f"{name} {array.dtype.str} {array.shape}\n".encode())
@@ -80,24 +89,32 @@ def checksum(arrays: Arrays) -> str:
     return digest.hexdigest()
 
 
-def verify(arrays: Arrays, expected: str) -> None:
-    if checksum(arrays) != expected:
+def verify_checksum(arrays: Arrays, expected: str) -> None:
+    """Raise ValueError if the checksum differs. Inside `ArchiveFormat.open`, that reports a damaged file."""
+    if compute_checksum(arrays) != expected:
         raise ValueError("The checksum does not match.")
 
 
-def pack(lines: Iterable[str]) -> NDArray[np.uint8]:
-    return np.frombuffer("\n".join(lines).encode(), np.uint8)
+def pack_strings(strings: Iterable[str]) -> NDArray[np.uint8]:
+    """Return the strings as one array of UTF-8 bytes. They must not contain line breaks."""
+    return np.frombuffer("\n".join(strings).encode(), np.uint8)
 
 
-def unpack(array: NDArray[np.uint8]) -> list[str]:
+def unpack_strings(array: NDArray[np.uint8]) -> list[str]:
+    """Return the strings that `pack_strings` put into an array."""
     return array.tobytes().decode().split("\n") if array.size else []
 
 
-def until_changed(read: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
-    """Keeps what was last read, for as long as its file is the same."""
+def unpack_index(array: NDArray[np.uint8]) -> dict[str, int]:
+    """Return the position of each string that `pack_strings` put into an array."""
+    return {string: position for position, string in enumerate(unpack_strings(array))}
+
+
+def cache_until_file_changes(read: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
+    """Decorate a function that reads a file, so that its last result is reused until the file changes."""
 
     @lru_cache(maxsize=1)
-    def remembered(path: Path, *stamp: int) -> Loaded:
+    def read_cached(path: Path, *file_version: int) -> Loaded:
         return read(path)
 
     @wraps(read)
@@ -106,6 +123,6 @@ def until_changed(read: Callable[[Path], Loaded]) -> Callable[[Path], Loaded]:
             status = path.stat()
         except OSError:
             return read(path)
-        return remembered(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return read_cached(path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
     return load

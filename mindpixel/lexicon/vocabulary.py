@@ -1,28 +1,35 @@
-"""Choosing the words to keep statistics on."""
+"""Choose the words that the lexicon keeps statistics on."""
 
 import heapq
 from collections import Counter
 from collections.abc import Iterable
 
-from mindpixel.lexicon.words import MAX_WORD, STOP_WORDS, singular
+from mindpixel.lexicon.words import STOP_WORDS, to_singular
 
-# Candidates tallied for each word kept. With this many, a word near the cut is hardly ever forgotten.
-SPARE = 20
+MAX_WORD_LENGTH = 40
+# To limit memory, only this many words are counted for each place in the vocabulary. That is enough that a
+# word which only just belongs in the vocabulary is hardly ever dropped along the way.
+CANDIDATES_PER_WORD = 20
 
 
 def choose_vocabulary(runs: Iterable[list[str]], size: int) -> tuple[list[str], int]:
-    """At most `size` of the commonest words, without stop words and plurals; and the corpus's length."""
-    tally: Counter[str] = Counter()
-    length = 0
+    """Return at most `size` of the most common words, and the number of words in the corpus.
+
+    Stop words are left out, and so is a plural whose singular is in the vocabulary.
+    """
+    max_candidates = size * CANDIDATES_PER_WORD
+    counts: Counter[str] = Counter()
+    corpus_length = 0
     for run in runs:
-        length += len(run)
-        tally.update(word for word in run if word not in STOP_WORDS and len(word) <= MAX_WORD)
-        if len(tally) > size * SPARE:
-            tally = Counter({word: tally[word] for word in _commonest(tally, size * SPARE // 2)})
-    common = _commonest(tally, size)
-    known = set(common)
-    return [word for word in common if singular(word, known) == word], length
+        corpus_length += len(run)
+        counts.update(word for word in run if word not in STOP_WORDS and len(word) <= MAX_WORD_LENGTH)
+        if len(counts) > max_candidates:
+            counts = Counter({word: counts[word] for word in _most_common(counts, max_candidates // 2)})
+    common_words = _most_common(counts, size)
+    known_words = set(common_words)
+    return [word for word in common_words if to_singular(word, known_words) == word], corpus_length
 
 
-def _commonest(tally: Counter[str], size: int) -> list[str]:
-    return heapq.nsmallest(size, tally, key=lambda word: (-tally[word], word))
+def _most_common(counts: Counter[str], size: int) -> list[str]:
+    """Return the most common words. Unlike `Counter.most_common`, this breaks ties alphabetically."""
+    return heapq.nsmallest(size, counts, key=lambda word: (-counts[word], word))

@@ -1,12 +1,10 @@
-"""Text as words, the same way for a corpus and for a question."""
+"""Split text into words, in the same way for a corpus and for a question."""
 
 import re
 import unicodedata
 from collections.abc import Container, Mapping
 
 from mindpixel.core.normalization import normalize
-
-MAX_WORD = 40
 
 _STOP_WORDS = """
     a an the this that these those some any each every either neither both all such other another
@@ -25,31 +23,39 @@ _STOP_WORDS = """
 """
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
-# `\w` leaves out combining marks, which are the vowels of Hindi and its relatives.
-_MARKS = "".join(c for c in map(chr, range(0x300, 0x2000)) if unicodedata.category(c).startswith("M"))
-WORD = re.compile(rf"\w[\w{_MARKS}]*+(?:'\w+)*+")
+# `\w` leaves out combining marks, which are the vowels of Hindi and related languages.
+_COMBINING_MARKS = "".join(
+    character for character in map(chr, range(0x300, 0x2000)) if unicodedata.category(character)[0] == "M"
+)
+WORD_PATTERN = re.compile(rf"\w[\w{_COMBINING_MARKS}]*+(?:'\w+)*+")
 _POSSESSIVE = re.compile(r"'s\b")
-_SWAPS = (("’", "'"), ("_", " "), ("\xad", ""), ("\u200c", ""), ("\u200d", ""))
+# The last three are invisible: the soft hyphen, the zero-width non-joiner and the zero-width joiner.
+_REPLACEMENTS = (("’", "'"), ("_", " "), ("\xad", ""), ("\u200c", ""), ("\u200d", ""))
+_MIN_PLURAL_LENGTH = 4
 
 
 def split_words(text: str) -> list[str]:
+    """Return the text's words, normalised and case-folded, and without any possessive 's."""
     text = normalize("NFKC", text).casefold()
-    for old, new in _SWAPS:
+    for old, new in _REPLACEMENTS:
         text = text.replace(old, new)
-    return WORD.findall(_POSSESSIVE.sub("", text))
+    return WORD_PATTERN.findall(_POSSESSIVE.sub("", text))
 
 
-def singular(word: str, known: Container[str]) -> str:
-    """The known word that this looks like the English plural of, or else the word itself."""
-    if len(word) < 4 or not word.endswith("s") or word.endswith(("ss", "us", "is")) or word in STOP_WORDS:
+def to_singular(word: str, known_words: Container[str]) -> str:
+    """Return the singular if the word looks like the English plural of a known word, and else the word."""
+    if len(word) < _MIN_PLURAL_LENGTH or not word.endswith("s"):
         return word
-    forms = [word[:-1]]
+    if word.endswith(("ss", "us", "is")) or word in STOP_WORDS:
+        return word
+    candidates = [word[:-1]]
     if word.endswith("ies"):
-        forms.append(word[:-3] + "y")
+        candidates.append(word[:-3] + "y")
     elif word.endswith(("ses", "xes", "zes", "ches", "shes", "oes")):
-        forms.append(word[:-2])
-    return next((form for form in forms if form in known), word)
+        candidates.append(word[:-2])
+    return next((candidate for candidate in candidates if candidate in known_words), word)
 
 
-def look_up(word: str, index: Mapping[str, int]) -> int | None:
-    return index.get(word if word in index else singular(word, index))
+def find_word_id(word: str, word_ids: Mapping[str, int]) -> int | None:
+    """Return the id of the word or of its singular, or None if neither has one."""
+    return word_ids.get(word if word in word_ids else to_singular(word, word_ids))

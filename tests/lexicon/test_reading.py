@@ -8,9 +8,9 @@ import pytest
 
 from mindpixel.core.errors import BadFile
 from mindpixel.lexicon import corpus_files, passages
-from mindpixel.lexicon.corpus_files import find_files
-from mindpixel.lexicon.passages import read_words
-from mindpixel.lexicon.words import singular, split_words
+from mindpixel.lexicon.corpus_files import find_corpus_files
+from mindpixel.lexicon.passages import read_word_runs
+from mindpixel.lexicon.words import split_words, to_singular
 
 PLAIN = "The café's tea &\ncake.\n \nSnow isn’t hot.\n"
 ARTICLES = ["The café's tea &amp;\ncake.", "", "Snow isn’t hot."]
@@ -29,30 +29,33 @@ SAVED_AS = {
 
 
 @pytest.fixture
-def read(tmp_path):
-    def read(content):
+def read_passages(tmp_path):
+    def read_passages(content):
         (path := tmp_path / "wiki_00").write_bytes(content)
-        found = [[]]
-        for run in read_words([path]):
-            found[-1].extend(run) if run else found.append([])
-        return [passage for passage in found if passage]
+        words_by_passage = [[]]
+        for run in read_word_runs([path]):
+            if run:
+                words_by_passage[-1].extend(run)
+            else:
+                words_by_passage.append([])
+        return [passage for passage in words_by_passage if passage]
 
-    return read
+    return read_passages
 
 
 @pytest.mark.parametrize("text", [PLAIN, JSON_LINES, DOCS], ids=["plain", "json", "doc"])
 @pytest.mark.parametrize("form", SAVED_AS)
-def test_every_form_gives_the_same_passages(read, text, form):
-    assert read(SAVED_AS[form](text)) == PASSAGES
+def test_every_form_gives_the_same_passages(read_passages, text, form):
+    assert read_passages(SAVED_AS[form](text)) == PASSAGES
 
 
 @pytest.mark.parametrize("text", [PLAIN, JSON_LINES, DOCS], ids=["plain", "json", "doc"])
 @pytest.mark.parametrize("size", range(101, 108))
-def test_block_boundaries_change_nothing(read, monkeypatch, text, size):
+def test_block_boundaries_change_nothing(read_passages, monkeypatch, text, size):
     monkeypatch.setattr(corpus_files, "BLOCK", size)
-    monkeypatch.setattr(passages, "PIECE", size)
+    monkeypatch.setattr(passages, "PIECE_LENGTH", size)
     content = (f"{text}\n" * 200).replace("\n", "\r\n").encode()
-    assert read(gzip.compress(content, mtime=0)) == PASSAGES * 200
+    assert read_passages(gzip.compress(content, mtime=0)) == PASSAGES * 200
 
 
 @pytest.mark.parametrize("unit", ["snowflakes ", "x"])
@@ -60,7 +63,7 @@ def test_a_giant_line_is_streamed(tmp_path, unit):
     (path := tmp_path / "line.gz").write_bytes(gzip.compress(unit.encode() * (8_000_000 // len(unit)), 1))
     tracemalloc.start()
     try:
-        letters = sum(sum(map(len, run)) for run in read_words([path]))
+        letters = sum(sum(map(len, run)) for run in read_word_runs([path]))
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -68,8 +71,8 @@ def test_a_giant_line_is_streamed(tmp_path, unit):
     assert peak < 5_000_000
 
 
-def test_a_long_line_is_cut_between_words(read):
-    assert read(b"snowflakes " * 30_000) == [["snowflakes"] * 30_000]
+def test_a_long_line_is_cut_between_words(read_passages):
+    assert read_passages(b"snowflakes " * 30_000) == [["snowflakes"] * 30_000]
 
 
 @pytest.mark.parametrize(
@@ -87,38 +90,38 @@ def test_a_long_line_is_cut_between_words(read):
         (b"PK\x03\x04", "zip archive"),
     ],
 )
-def test_a_bad_file_is_named_with_its_cause(read, content, cause):
+def test_a_bad_file_is_named_with_its_cause(read_passages, content, cause):
     with pytest.raises(BadFile, match=f"wiki_00: .*{cause}"):
-        read(content)
+        read_passages(content)
 
 
-def test_an_endless_json_line_is_refused(read, monkeypatch):
-    monkeypatch.setattr(passages, "MAX_JSON_LINE", 1000)
+def test_an_endless_json_line_is_refused(read_passages, monkeypatch):
+    monkeypatch.setattr(passages, "MAX_JSON_LINE_LENGTH", 1000)
     with pytest.raises(BadFile, match="Line 1 is over 1,000"):
-        read(b'{"text": "' + b"snow " * 1000)
+        read_passages(b'{"text": "' + b"snow " * 1000)
 
 
 @pytest.mark.parametrize("content", [b"", gzip.compress(b"", mtime=0), bz2.compress(b"")])
-def test_an_empty_file_has_no_passages(read, content):
-    assert read(content) == []
+def test_an_empty_file_has_no_passages(read_passages, content):
+    assert read_passages(content) == []
 
 
 def test_folders_are_walked_in_order_without_hidden_or_repeated_files(tmp_path):
     for name in ("AB/wiki_00", "AA/wiki_01", "AA/wiki_00", "AA/.DS_Store", ".git/HEAD"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
-    found = find_files([tmp_path, tmp_path / "AA/wiki_00"])
-    assert found == [tmp_path / name for name in ("AA/wiki_00", "AA/wiki_01", "AB/wiki_00")]
+    files = find_corpus_files([tmp_path, tmp_path / "AA/wiki_00"])
+    assert files == [tmp_path / name for name in ("AA/wiki_00", "AA/wiki_01", "AB/wiki_00")]
 
 
 def test_what_cannot_be_read_twice_is_refused(tmp_path):
     with pytest.raises(BadFile, match="has no files"):
-        find_files([tmp_path])
+        find_corpus_files([tmp_path])
     with pytest.raises(BadFile, match="no file or folder"):
-        find_files([tmp_path / "missing"])
+        find_corpus_files([tmp_path / "missing"])
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(BadFile, match="read twice"):
-        find_files([tmp_path / "pipe"])
+        find_corpus_files([tmp_path / "pipe"])
 
 
 def test_words_are_folded_in_any_script():
@@ -135,7 +138,7 @@ def test_words_are_folded_in_any_script():
 def test_a_plural_is_folded_only_into_a_known_word():
     known = {"dog", "city", "movie", "box", "doe", "les"}
     words = ["dogs", "cities", "movies", "boxes", "cats", "does", "less"]
-    assert [singular(word, known) for word in words] == [
+    assert [to_singular(word, known) for word in words] == [
         "dog",
         "city",
         "movie",

@@ -6,46 +6,46 @@ import pytest
 
 from mindpixel.core.errors import Refusal
 from mindpixel.lexicon import pmi
-from mindpixel.lexicon.archives import checksum
-from mindpixel.lexicon.building import build
-from mindpixel.lexicon.storage import Lexicon, exists, load, save
+from mindpixel.lexicon.archives import compute_checksum
+from mindpixel.lexicon.building import build_lexicon
+from mindpixel.lexicon.storage import Lexicon, lexicon_exists, load, save_lexicon
 
 
-def test_a_saved_lexicon_loads_the_same(lexicon, saved, home):
+def test_a_saved_lexicon_loads_the_same(lexicon, lexicon_file, home):
     loaded = load(home)
-    assert exists(home)
-    assert pmi.associate(loaded, "snow", "cold") == pmi.associate(lexicon, "snow", "cold")
+    assert lexicon_exists(home)
+    assert pmi.measure_association(loaded, "snow", "cold") == pmi.measure_association(lexicon, "snow", "cold")
     assert json.loads(json.dumps(loaded.description)) == {
         "corpus": ["corpus.txt"],
         "files": 1,
         "words": 170,
         "vocabulary": 16,
-        "checksum": checksum(loaded.arrays),
+        "checksum": compute_checksum(loaded.arrays),
     }
 
 
 def test_the_checksum_follows_the_text_and_not_its_name(corpus, lexicon):
     moved = corpus.rename(corpus.with_name("other"))
-    assert build([moved]).description["checksum"] == lexicon.description["checksum"]
+    assert build_lexicon([moved]).description["checksum"] == lexicon.description["checksum"]
     moved.write_text(moved.read_text() + "Snow is cold.")
-    assert build([moved]).description["checksum"] != lexicon.description["checksum"]
+    assert build_lexicon([moved]).description["checksum"] != lexicon.description["checksum"]
 
 
 def test_the_description_stays_small(corpus):
     paths = [corpus.with_name(f"{number}{'水' * 80}") for number in range(30)]
     for path in paths:
         path.write_text("Snow is cold.")
-    assert len(json.dumps(build(paths).description)) < 1000
+    assert len(json.dumps(build_lexicon(paths).description)) < 1000
 
 
 def test_a_missing_lexicon_gives_advice(home):
-    assert not exists(home)
+    assert not lexicon_exists(home)
     with pytest.raises(Refusal, match=r"no lexicon.*mindpixel lexicon build.*dumps.wikimedia.org"):
         load(home)
 
 
 def test_a_newer_lexicon_is_refused(lexicon, home):
-    save(Lexicon({"version": 2}, {}), home)
+    save_lexicon(Lexicon({"version": 2}, {}), home)
     with pytest.raises(Refusal, match=r"newer.*mindpixel lexicon build"):
         load(home)
 
@@ -53,15 +53,17 @@ def test_a_newer_lexicon_is_refused(lexicon, home):
 def test_there_is_room_for_more_arrays(lexicon, home):
     arrays = {**lexicon.arrays, "vectors": np.ones((16, 3), np.float32)}
     del arrays["lsa"]
-    save(Lexicon({**lexicon.about, "checksum": checksum(arrays)}, arrays), home)
+    save_lexicon(Lexicon({**lexicon.about, "checksum": compute_checksum(arrays)}, arrays), home)
     assert load(home).arrays["vectors"].shape == (16, 3)
 
 
-def test_damage_is_refused_or_harmless(lexicon, saved, home):
-    whole = saved.read_bytes()
-    for place in range(0, len(whole), 13):
-        for content in (whole[:place], whole[:place] + bytes([whole[place] ^ 0x2C]) + whole[place + 1 :]):
-            saved.write_bytes(content)
+def test_damage_is_refused_or_harmless(lexicon, lexicon_file, home):
+    intact = lexicon_file.read_bytes()
+    for position in range(0, len(intact), 13):
+        truncated = intact[:position]
+        corrupted = truncated + bytes([intact[position] ^ 0x2C]) + intact[position + 1 :]
+        for content in (truncated, corrupted):
+            lexicon_file.write_bytes(content)
             try:
                 assert load(home).description == lexicon.description
             except Refusal as refusal:
@@ -79,13 +81,13 @@ def test_a_pickle_is_never_loaded(lexicon, home, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
-def test_a_failed_save_keeps_the_old_lexicon(lexicon, saved, home, monkeypatch):
+def test_a_failed_save_keeps_the_old_lexicon(lexicon, lexicon_file, home, monkeypatch):
     def fail(descriptor):
         raise OSError(28, "No space left on device")
 
-    before = saved.read_bytes()
+    before = lexicon_file.read_bytes()
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(Refusal, match="No space left"):
-        save(Lexicon({}, {}), home)
-    assert list(home.iterdir()) == [saved]
-    assert saved.read_bytes() == before
+        save_lexicon(Lexicon({}, {}), home)
+    assert list(home.iterdir()) == [lexicon_file]
+    assert lexicon_file.read_bytes() == before

@@ -4,7 +4,7 @@ from mindpixel.judge.markers import MARKERS, Profile, profile
 
 
 @pytest.mark.parametrize(
-    ("marker", "text", "found"),
+    ("marker", "text", "matches"),
     [
         ("emotion", "She WEPT, hating it, angrier and regretting it.", "WEPT|hating|angrier|regretting"),
         ("emotion", "Hoping, loneliness, happily, worries, cried", "Hoping|loneliness|happily|worries|cried"),
@@ -22,8 +22,8 @@ from mindpixel.judge.markers import MARKERS, Profile, profile
         ("specificity", "I think I fell two years ago.", "I|two years ago"),
     ],
 )
-def test_matches_are_kept_as_written(marker, text, found):
-    assert getattr(profile(text), marker) == tuple(found.split("|"))
+def test_matches_are_kept_as_written(marker, text, matches):
+    assert getattr(profile(text), marker) == tuple(matches.split("|"))
 
 
 @pytest.mark.parametrize(
@@ -37,8 +37,8 @@ def test_matches_are_kept_as_written(marker, text, found):
     ],
 )
 def test_near_misses_count_for_nothing(text):
-    found = profile(text)
-    assert [getattr(found, marker) for marker in MARKERS] == [()] * 5
+    text_profile = profile(text)
+    assert [getattr(text_profile, marker) for marker in MARKERS] == [()] * 5
 
 
 def test_an_empty_text():
@@ -60,5 +60,5 @@ def test_sentence_variation(text, variation):
 
 
 def test_concreteness_and_length():
-    found = profile("Knives, geese and a kettle don't need theories.")
-    assert (found.words, found.concreteness) == (8, 0.75)
+    text_profile = profile("Knives, geese and a kettle don't need theories.")
+    assert (text_profile.words, text_profile.concreteness) == (8, 0.75)

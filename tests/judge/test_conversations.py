@@ -8,13 +8,13 @@ from mindpixel.core.errors import BadFile
 from mindpixel.files.rows import Rejected
 from mindpixel.judge.conversations import Turn
 from mindpixel.judge.transcripts import read_conversations
-from tests.language.chats import chat
+from tests.support.chats import make_chat
 
 CHATS = [
-    chat("Tea?", "Café, please.", id="a", witness="human", verdicts=["machine", "human"], group="g"),
-    chat("Tea?", "I do not drink.", id="b", witness="machine", agent="eliza", group="g"),
+    make_chat("Tea?", "Café, please.", id="a", witness="human", verdicts=["machine", "human"], group="g"),
+    make_chat("Tea?", "I do not drink.", id="b", witness="machine", agent="eliza", group="g"),
 ]
-ROWS = [each.as_json() for each in CHATS]
+ROWS = [conversation.as_json() for conversation in CHATS]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 FORMS = {
     "lines": LINES.encode(),
@@ -29,29 +29,29 @@ FORMS = {
 
 
 @pytest.fixture
-def read(tmp_path):
-    def run(content, **options):
+def read_file(tmp_path):
+    def read_file(content, **options):
         path = tmp_path / "chats"
         path.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
         return list(read_conversations(path, **options))
 
-    return run
+    return read_file
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_form_reads_the_same(read, form):
-    assert read(FORMS[form]) == CHATS
+def test_every_form_reads_the_same(read_file, form):
+    assert read_file(FORMS[form]) == CHATS
 
 
-def test_turns_are_all_that_a_row_needs(read):
-    assert read({"turns": ROWS[0]["turns"]}) == [chat("Tea?", "Café, please.", id="1")]
+def test_turns_are_all_that_a_row_needs(read_file):
+    assert read_file({"turns": ROWS[0]["turns"]}) == [make_chat("Tea?", "Café, please.", id="1")]
 
 
-def test_other_spellings(read):
+def test_other_spellings(read_file):
     turns = [{"Speaker": "Interrogator", "content": "Age?"}, {"role": " WITNESS:", "text": 42}]
     row = {"ID": 7, "Witness": "Bot", "verdicts": ["AI", "unsure", "Person"], "group": 3.0, "turns": turns}
-    assert read(row) == [
-        chat("Age?", "42", id="7", witness="machine", verdicts=["machine", "human"], group="3")
+    assert read_file(row) == [
+        make_chat("Age?", "42", id="7", witness="machine", verdicts=["machine", "human"], group="3")
     ]
 
 
@@ -67,23 +67,23 @@ def test_other_spellings(read):
         ({"turns": [{"role": "judge", "words": "Hi"}]}, 'Turn 1 has no "text".'),
     ],
 )
-def test_a_bad_row_is_named_and_the_rest_are_kept(read, change, cause):
-    *good, bad = read(f"{LINES}\n{json.dumps(ROWS[0] | change)}\n".encode())
+def test_a_bad_row_is_named_and_the_rest_are_kept(read_file, change, cause):
+    *good, bad = read_file(f"{LINES}\n{json.dumps(ROWS[0] | change)}\n".encode())
     assert good == CHATS
     assert bad.line == 4
     assert bad.cause.startswith(cause)
 
 
-def test_a_broken_line_costs_only_itself(read):
-    assert read(f'{LINES}{{"id": \n'.encode()) == [
+def test_a_broken_line_costs_only_itself(read_file):
+    assert read_file(f'{LINES}{{"id": \n'.encode()) == [
         *CHATS,
         Rejected(3, "The line is not valid JSON, from column 7."),
     ]
 
 
-def test_labels_that_are_not_wanted_are_not_checked(read):
-    [found] = read(ROWS[1] | {"witness": "?", "verdicts": [{"by": "Ann"}]}, labels=False)
-    assert found == replace(CHATS[1], witness=None, agent=None)
+def test_labels_that_are_not_wanted_are_not_checked(read_file):
+    [conversation] = read_file(ROWS[1] | {"witness": "?", "verdicts": [{"by": "Ann"}]}, labels=False)
+    assert conversation == replace(CHATS[1], witness=None, agent=None)
 
 
 @pytest.mark.parametrize(
@@ -91,22 +91,23 @@ def test_labels_that_are_not_wanted_are_not_checked(read):
     [(b"id,text\n1,Hi\n", "not JSON"), (b"%PDF-1.4", "PDF: give JSON lines"), (b"PK\x03\x04", "zip")],
     ids=["csv", "pdf", "zip"],
 )
-def test_other_files_are_refused(read, content, cause):
+def test_other_files_are_refused(read_file, content, cause):
     with pytest.raises(BadFile, match=cause):
-        read(content)
+        read_file(content)
 
 
 def test_runs_are_joined_and_masks_stripped():
-    said = ["wHello", "jHi <NAME>", "jHow\n are you?", "wFine", "j<URL>", "w<3 you", "jBye"]
-    turns = tuple(Turn({"j": "judge", "w": "witness"}[text[0]], text[1:]) for text in said)
-    conversation = replace(chat(), turns=turns)
+    messages = ["wHello", "jHi <NAME>", "jHow\n are you?", "wFine", "j<URL>", "w<3 you", "jBye"]
+    turns = tuple(Turn({"j": "judge", "w": "witness"}[text[0]], text[1:]) for text in messages)
+    conversation = replace(make_chat(), turns=turns)
     assert conversation.exchanges() == [("Hi How are you?", "Fine <3 you")]
     assert conversation.replies() == ["Hello", "Fine", "<3 you"]
 
 
 def test_a_fingerprint_follows_the_words_alone():
     assert (
-        chat("Hi <NAME>", "Hello", id="x", witness="human").fingerprint() == chat("Hi", "Hello").fingerprint()
+        make_chat("Hi <NAME>", "Hello", id="x", witness="human").fingerprint()
+        == make_chat("Hi", "Hello").fingerprint()
     )
-    assert chat("Hi", "Hello").fingerprint() != chat("Hi", "hello").fingerprint()
-    assert chat("Hi", "Hello").fingerprint().hex() == "47d0bb9def3066e26ae4457fc119d062"
+    assert make_chat("Hi", "Hello").fingerprint() != make_chat("Hi", "hello").fingerprint()
+    assert make_chat("Hi", "Hello").fingerprint().hex() == "47d0bb9def3066e26ae4457fc119d062"

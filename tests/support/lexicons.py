@@ -1,9 +1,11 @@
+"""Fixtures for a tiny corpus and its lexicon. A folder's conftest.py imports those that it needs."""
+
 import pytest
 
-from mindpixel.judge import lsa
-from mindpixel.lexicon.building import build
-from mindpixel.lexicon.storage import save
+from mindpixel.lexicon.building import build_lexicon
+from mindpixel.lexicon.storage import save_lexicon
 
+# Each sentence is a passage of its own, and is repeated this many times.
 SENTENCES = {
     "Snow is cold and white.": 8,
     "Fire is hot and red.": 8,
@@ -24,11 +26,12 @@ def corpus(tmp_path):
 
 @pytest.fixture
 def lexicon(corpus):
-    return build([corpus])
+    return build_lexicon([corpus])
 
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
+    """An empty data folder, which the commands use."""
     folder = tmp_path / "home"
     folder.mkdir()
     monkeypatch.setenv("MINDPIXEL_HOME", str(folder))
@@ -36,10 +39,6 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def saved(lexicon, home):
-    return save(lexicon, home)
-
-
-@pytest.fixture
-def space(saved, home):
-    return lsa.load(home)
+def lexicon_file(lexicon, home):
+    """The path of the lexicon, after it has been saved in the data folder."""
+    return save_lexicon(lexicon, home)
