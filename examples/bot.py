@@ -13,6 +13,7 @@ def answer(question: str) -> str:
 
 
 def post(path: str, body: dict) -> dict:
+    """Send JSON to the site's API and return its reply."""
     request = Request(
         f"{SITE}/api/v1/{path}", json.dumps(body).encode(), {"Content-Type": "application/json"}
     )

@@ -18,6 +18,7 @@ PROMPT = "Answer with one word, yes or no. For a statement, yes means true.\n\n{
 
 
 def post(site: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
+    """Send JSON to the site's API and return its reply. MINDPIXEL_KEY names a registered machine."""
     key = os.environ.get("MINDPIXEL_KEY")
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     response = httpx.post(f"{site.rstrip('/')}/api/v1/{path}", json=body, headers=headers, timeout=60)
@@ -28,7 +29,7 @@ def post(site: str, path: str, body: dict[str, Any]) -> dict[str, Any]:
 
 @scorer(metrics=[])
 def reply() -> Scorer:
-    """Keeps each reply for the site. One that was cut off is left unanswered, which is not wrong."""
+    """Keep each reply for the site to grade. One that was cut off counts as unanswered, not as wrong."""
 
     async def score(state: TaskState, target: Target) -> Score:
         finished = state.output.stop_reason == "stop"
@@ -42,16 +43,18 @@ def reply() -> Scorer:
 def mist(
     site: str = "http://127.0.0.1:8000", size: int = 50, release: str | None = None, seed: int | None = None
 ) -> Task:
+    """Draw a battery from the site, and return a task that asks each of its questions."""
     battery = post(site, "batteries", {"size": size, "release": release, "seed": seed})
 
-    # Defined here to keep the battery's id, which lets anyone answer it, out of the log's parameters.
+    # The metric is defined here to keep the battery's id out of the log's parameters.
+    # Anyone who has the id can answer the battery.
     @metric
     def graded() -> Metric:
         def compute(scores: list[SampleScore]) -> dict[str, float]:
             # Inspect also calls this along the way, and a battery is graded only once.
             if len(scores) < size:
                 return {}
-            answers = [{"id": each.sample_id, "answer": each.score.answer} for each in scores]
+            answers = [{"id": sample.sample_id, "answer": sample.score.answer} for sample in scores]
             run = {**(scores[0].score.metadata or {}), "prompt": PROMPT, "asked_singly": True}
             result = post(site, f"batteries/{battery['id']}/answers", {"answers": answers, "run": run})
             print(result["url"])

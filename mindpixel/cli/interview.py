@@ -1,4 +1,4 @@
-"""`mindpixel interview`: a machine takes the five-phase interview."""
+"""The `mindpixel interview` command, which puts a machine through the five-phase interview."""
 
 import argparse
 import json
@@ -6,24 +6,26 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
-from mindpixel.cli import mist_machine
 from mindpixel.cli.common import Commands, add_command, progress_bar, say
-from mindpixel.cli.mist import connect
-from mindpixel.core import environment
+from mindpixel.cli.connecting import LOCAL_LINK_NOTE, connect_to_site
+from mindpixel.cli.machine_options import add_machine_options, read_machine_settings
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import MAX_ANSWER_LENGTH
-from mindpixel.machines import baselines
+from mindpixel.machines.backends import PATIENCE, build_machine
+from mindpixel.machines.base import BaseMachine
 
 if TYPE_CHECKING:
-    from mindpixel.machines.interviewees import Interviewee
     from mindpixel.machines.site import Document, Site
 
-ELIZA = "eliza"
+MAX_REPEATS = 1000
+MAX_PATIENCE_SECONDS = 86_400
+PHASE_COLUMN_WIDTH = 14
+MIN_COLUMN_WIDTH = 5
 
 
 def add_commands(commands: Commands) -> None:
-    parser = add_command(commands, "interview", interview)
-    mist_machine.add_options(parser, names=(ELIZA, *baselines.NAMES))
+    parser = add_command(commands, "interview", run_interviews)
+    add_machine_options(parser, for_conversation=True)
     group = parser.add_argument_group("the interview")
     group.add_argument(
         "--site", metavar="URL", help="default: the local site; MINDPIXEL_KEY names the machine"
@@ -39,87 +41,81 @@ def add_commands(commands: Commands) -> None:
     group.add_argument(
         "--patience",
         type=float,
-        default=10,
+        default=PATIENCE.default,
         metavar="SECONDS",
-        help="for a command's first line (default: 10)",
+        help="for a command's first line (default: %(default)s)",
     )
     parser.add_argument("--json", action="store_true", help="print each interview as a line of JSON")
 
 
-def interview(options: argparse.Namespace) -> None:
+def run_interviews(options: argparse.Namespace) -> None:
     """Put a baseline, a program or a language model through the five-phase interview."""
-    if not (1 <= options.repeat <= 1000 and 0 < options.patience <= 86_400):
-        raise Refusal("--repeat must be from 1 to 1,000, and --patience from over 0 to 86,400.")
-    with ExitStack() as connection:
+    if not (1 <= options.repeat <= MAX_REPEATS and 0 < options.patience <= MAX_PATIENCE_SECONDS):
+        raise Refusal(
+            f"--repeat must be from 1 to {MAX_REPEATS:,}, "
+            f"and --patience from over 0 to {MAX_PATIENCE_SECONDS:,}."
+        )
+    settings = read_machine_settings(options) | {"patience": options.patience}
+    with ExitStack() as stack:
         site = None
-        for number in range(options.repeat):
-            with ExitStack() as stack:
-                machine, run = _machine(options, stack)
-                site = site or connect(options.site, connection)
-                if options.resume and not number:
-                    document = site.interview(options.resume)
+        for index in range(options.repeat):
+            # Each interview gets a new machine, so that it remembers nothing of the one before.
+            with closing(build_machine(settings, notify=say)) as machine:
+                # The site is opened only now, so that bad settings are refused before a database is made.
+                site = site or stack.enter_context(connect_to_site(options.site))
+                if options.resume and index == 0:
+                    interview = site.resume_interview(options.resume)
                 else:
-                    document = site.start_interview(
-                        {"form": options.form, "offer": options.offer, "run": run}
+                    interview = site.start_interview(
+                        {"form": options.form, "offer": options.offer, "run": machine.describe_conversation()}
                     )
-                document = _take(site, machine, document)
-            print(
-                json.dumps(document, ensure_ascii=False) if options.json else _summary(document), flush=True
-            )
+                interview = _answer_remaining_prompts(site, machine, interview)
+            output = json.dumps(interview, ensure_ascii=False) if options.json else _format_profile(interview)
+            print(output, flush=True)
     if options.site is None and not options.json:
-        print("The link opens while `mindpixel serve` is running.")
+        print(LOCAL_LINK_NOTE)
 
 
-def _machine(options: argparse.Namespace, stack: ExitStack) -> "tuple[Interviewee, dict[str, Any]]":
-    from mindpixel.machines import interviewees
-    from mindpixel.machines.chat_model import PLACEHOLDER, ChatModel
-    from mindpixel.machines.command import Command
-
-    if options.baseline == ELIZA:
-        mist_machine.check(options)
-        return interviewees.Eliza(), {"model": "baseline: eliza"}
-    built = mist_machine.build(options, stack, home=environment.home(), seed=None, prompt=PLACEHOLDER)
-    run = built.describe() | {"asked_singly": False}
-    if isinstance(built, ChatModel):
-        return interviewees.Model(built), run
-    if isinstance(built, Command):
-        return stack.enter_context(
-            closing(interviewees.Program(built, patience=options.patience, notify=say))
-        ), run
-    return interviewees.Mindless(built), run
-
-
-def _take(site: "Site", machine: "Interviewee", document: "Document") -> "Document":
+def _answer_remaining_prompts(site: "Site", machine: BaseMachine, interview: "Document") -> "Document":
+    """Send the site the machine's reply to each prompt, and return the finished interview."""
     try:
-        with progress_bar("Interviewing") as progress:
-            while prompt := document["prompt"]:
-                turns = [
-                    text for done in document["answers"] for text in (done["text"], done["answer"] or "")
-                ]
-                answer = machine.reply([*turns, prompt["text"]])
+        with progress_bar("Interviewing") as show_progress:
+            while prompt := interview["prompt"]:
+                answer = machine.reply(_list_turns(interview))
                 if len(answer) > MAX_ANSWER_LENGTH:
                     say(f"Answer {prompt['position']} was cut to {MAX_ANSWER_LENGTH:,} characters.")
-                document = site.answer_interview(
-                    document["id"], prompt["position"], answer[:MAX_ANSWER_LENGTH]
-                )
-                progress(prompt["position"], document["size"])
+                    answer = answer[:MAX_ANSWER_LENGTH]
+                interview = site.answer_interview(interview["id"], prompt["position"], answer)
+                show_progress(prompt["position"], interview["size"])
     finally:
-        if document["prompt"] and document["answers"]:
-            say(f"Its answers are kept. To go on, add --resume {document['id']}")
-    return document
+        if interview["prompt"] and interview["answers"]:
+            say(f"Its answers are kept. To go on, add --resume {interview['id']}")
+    return interview
 
 
-def _summary(document: "Document") -> str:
-    def cells(row: Mapping[str, Any]) -> list[object]:
-        figures = (row[name] for name in ("sentence_variation", "concreteness", "lsa"))
-        counts = map(len, row["markers"].values())
-        return [row["words"], *counts, *("–" if figure is None else f"{figure:.2f}" for figure in figures)]
+def _list_turns(interview: "Document") -> list[str]:
+    """Return the prompts and answers so far, ending with the prompt that has no answer yet."""
+    turns = []
+    for step in interview["answers"]:
+        turns += [step["text"], step["answer"] or ""]
+    return [*turns, interview["prompt"]["text"]]
 
-    titles = ["words", *document["profile"][0]["markers"], "variation", "concrete", "LSA"]
-    rows = [("", titles), *((row["phase"], cells(row)) for row in document["profile"])]
-    lines = [
-        f"{phase:<14}"
-        + " ".join(f"{cell:>{max(len(title), 5)}}" for cell, title in zip(row, titles, strict=True))
-        for phase, row in rows
-    ]
-    return "\n".join([*lines, f"Report: {document['url']}"])
+
+def _format_profile(interview: "Document") -> str:
+    """Return a table with a row for each phase, followed by the link to the report."""
+    titles = ["words", *interview["profile"][0]["markers"], "variation", "concrete", "LSA"]
+    widths = [max(len(title), MIN_COLUMN_WIDTH) for title in titles]
+    rows = [("", titles)] + [(row["phase"], _format_phase_cells(row)) for row in interview["profile"]]
+    lines = []
+    for phase, cells in rows:
+        aligned_cells = [cell.rjust(width) for cell, width in zip(cells, widths, strict=True)]
+        lines.append(phase.ljust(PHASE_COLUMN_WIDTH) + " ".join(aligned_cells))
+    return "\n".join([*lines, f"Report: {interview['url']}"])
+
+
+def _format_phase_cells(row: Mapping[str, Any]) -> list[str]:
+    cells = [str(row["words"])]
+    cells += [str(len(matches)) for matches in row["markers"].values()]
+    for name in ("sentence_variation", "concreteness", "lsa"):
+        cells.append("–" if row[name] is None else f"{row[name]:.2f}")
+    return cells

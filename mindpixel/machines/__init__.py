@@ -1,1 +1,5 @@
-"""What answers questions, and the runner that takes it through a battery. No Django."""
+"""Everything that answers questions or chats. Nothing in this package needs Django.
+
+`base.BaseMachine` is the interface that batteries, interviews and rooms use. `backends` lists the kinds of
+machine and builds one from its settings. `runner` takes a machine through a battery.
+"""

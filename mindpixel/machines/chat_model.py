@@ -1,128 +1,195 @@
-"""A language model as a machine: each question in a conversation of its own, several at once."""
+"""A language model behind a chat endpoint, as a machine."""
 
 import hashlib
 import json
 import queue
 import threading
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
-from mindpixel.machines import replies
-from mindpixel.machines.answerer import Answer, Answers
-from mindpixel.machines.chat import ChatEndpoint, Reply
+from mindpixel.machines.base import Answer, AnswerStream, BaseMachine, MachineSettings, Notify
+from mindpixel.machines.chat_endpoint import ChatEndpoint, Completion
+from mindpixel.machines.credentials import PROVIDER_KEY_VARIABLE
+from mindpixel.machines.replies import find_answer_before_cut, shorten_reply
 from mindpixel.machines.transport import TimedOut
 
 PLACEHOLDER = "{question}"
 DEFAULT_PROMPT = f"Answer with one word, yes or no. For a statement, yes means true.\n\n{PLACEHOLDER}"
-# In bytes of JSON. Together they leave room in the 4 KB of a result's `run`.
-MAX_PROMPT_SHOWN = 3000
-MAX_NAME_SHOWN = 100
+# These are sizes as JSON. Together they leave room in the 4 KB of a result's `run`.
+MAX_PUBLIC_PROMPT_BYTES = 3000
+MAX_PUBLIC_NAME_BYTES = 100
+# The reasons for a cut-off reply that are the server's fault. Such a reply is never skipped.
+SERVER_FAULTS = ("abort", "error")
 
 
-@dataclass(frozen=True)
-class ChatModel:
-    endpoint: ChatEndpoint
-    prompt: str = DEFAULT_PROMPT
-    concurrency: int = 1
-    skip_unfinished: bool = False
+class ChatModel(BaseMachine):
+    """A model that gets each question of a battery separately, and an interview as one conversation.
+
+    Without a `prompt`, a battery uses DEFAULT_PROMPT and a conversation sends each message as it is.
+    """
+
+    def __init__(
+        self, endpoint: ChatEndpoint, *, prompt: str | None, concurrency: int, skip_unfinished: bool
+    ) -> None:
+        self._endpoint = endpoint
+        self._concurrency = concurrency
+        self._skip_unfinished = skip_unfinished
+        self._battery_prompt = DEFAULT_PROMPT if prompt is None else prompt
+        self._battery_template = _add_placeholder(self._battery_prompt)
+        self._conversation_template = _add_placeholder(prompt or "")
 
     @property
     def identity(self) -> object:
-        """The token cap is left out, so that raising it keeps the answers that fitted."""
-        return ["model", self.endpoint.identity, self.prompt]
+        # The token cap is left out, so that raising it keeps the answers that fitted.
+        return ["model", self._endpoint.identity, self._battery_prompt]
 
     def describe(self) -> dict[str, Any]:
-        """The address is left out: it may be private."""
-        name = self.endpoint.model
-        # llama.cpp and vLLM may name a model by its place on the user's disk.
-        name = name.rstrip("/").rpartition("/")[2] if name.startswith(("/", ".", "~")) else name
-        prompt = self._public(self._template, MAX_PROMPT_SHOWN)
-        settings = {"concurrency": self.concurrency, "skip_unfinished": self.skip_unfinished}
-        run = {
-            "model": self._public(name, MAX_NAME_SHOWN),
-            "prompt": prompt,
-            "settings": {"temperature": None, **self.endpoint.settings, **settings},
-            "asked_singly": True,
-        }
-        if prompt != self._template:
-            run["prompt_sha256"] = hashlib.sha256(self._template.encode(errors="replace")).hexdigest()
-        return run
+        return self._describe_run(self._battery_template, asked_singly=True)
 
-    def reusable(self, saved: Mapping[int, Answer]) -> Mapping[int, Answer]:
-        return saved
+    def describe_conversation(self) -> dict[str, Any]:
+        return self._describe_run(self._conversation_template, asked_singly=False)
 
-    def answer(self, questions: Mapping[int, str]) -> Answers:
-        """After a failure nothing new is asked, but the replies on their way are still given."""
-        waiting, taking, stop = iter(questions.items()), threading.Lock(), threading.Event()
-        arrived: queue.SimpleQueue[tuple[int, Answer] | None] = queue.SimpleQueue()
+    def answer_questions(self, questions: Mapping[int, str]) -> AnswerStream:
+        """Ask several questions at once, and yield the answers as they arrive.
+
+        After a failure nothing new is asked, but the replies that are on their way are still yielded.
+        """
+        unasked = iter(questions.items())
+        unasked_lock = threading.Lock()
+        stop = threading.Event()
+        # Each thread puts None here when it ends.
+        answers: queue.SimpleQueue[tuple[int, Answer] | None] = queue.SimpleQueue()
         failures: list[Exception] = []
 
-        def work() -> None:
+        def ask_until_done() -> None:
             try:
                 while not stop.is_set():
-                    with taking:
-                        question = next(waiting, None)
-                    if question is None:
+                    with unasked_lock:
+                        item = next(unasked, None)
+                    if item is None:
                         break
-                    arrived.put((question[0], self._ask(question[1], stop)))
+                    question_id, question = item
+                    answers.put((question_id, self._ask_question(question, stop)))
             except Exception as failure:
                 failures.append(failure)
                 stop.set()
-            arrived.put(None)
+            answers.put(None)
 
         try:
-            # Not a thread pool, whose exit would make Ctrl+C wait for the slowest reply.
-            for _ in range(self.concurrency):
-                threading.Thread(target=work, daemon=True).start()
-            for _ in range(self.concurrency):
-                yield from iter(arrived.get, None)
+            # This is not a thread pool, because its exit would make Ctrl+C wait for the slowest reply.
+            for _ in range(self._concurrency):
+                threading.Thread(target=ask_until_done, daemon=True).start()
+            for _ in range(self._concurrency):
+                yield from iter(answers.get, None)
         finally:
             stop.set()
         if failures:
             raise failures[0]
 
-    def message(self, question: str) -> dict[str, str]:
-        return {"role": "user", "content": self._template.replace(PLACEHOLDER, question)}
+    def reply(self, turns: Sequence[str]) -> str:
+        messages = []
+        for index, text in enumerate(turns):
+            if index % 2 == 0:
+                messages.append(_build_user_message(self._conversation_template, text))
+            else:
+                messages.append({"role": "assistant", "content": text or "(skipped)"})
+        completion = self._complete(messages)
+        if completion.text and not completion.cut_off_reason:
+            return completion.text
+        self._check_may_skip(completion)
+        return ""
 
-    def complete(self, messages: list[dict[str, str]], stop: threading.Event | None = None) -> Reply:
+    def close(self) -> None:
+        self._endpoint.close()
+
+    def _ask_question(self, question: str, stop: threading.Event) -> Answer:
+        completion = self._complete([_build_user_message(self._battery_template, question)], stop)
+        text = find_answer_before_cut(completion.text) if completion.cut_off_reason else completion.text
+        if text:
+            return shorten_reply(text)
+        self._check_may_skip(completion)
+        return None
+
+    def _complete(self, messages: list[dict[str, str]], stop: threading.Event | None = None) -> Completion:
         try:
-            return self.endpoint.complete(messages, stop=stop)
+            return self._endpoint.complete(messages, stop=stop)
         except TimedOut as error:
             raise Refusal(f"{error.detail} Raise --timeout, or lower --concurrency.") from None
 
-    def refuse_unless_skipped(self, unfinished: Reply) -> None:
-        if not self.skip_unfinished or unfinished.cut_by in ("abort", "error"):
-            raise Refusal(self._advice(unfinished))
+    def _check_may_skip(self, unfinished: Completion) -> None:
+        """Raise a Refusal, with advice, unless this empty or cut-off reply may count as unanswered."""
+        if unfinished.cut_off_reason in SERVER_FAULTS:
+            raise Refusal("The server broke off a reply before it had answered. Try again.")
+        if self._skip_unfinished:
+            return
+        skip_advice = "add --skip-unfinished to leave such questions unanswered."
+        if unfinished.cut_off_reason == "content_filter":
+            raise Refusal(f"The provider's filter withheld a reply. Try again, or {skip_advice}")
+        cap = self._endpoint.max_tokens
+        if unfinished.cut_off_reason:
+            problem = f"A reply was cut off at {cap} tokens before it had answered"
+        else:
+            problem = "A reply was empty"
+        higher_cap = max(cap * 4, 256)
+        raise Refusal(f"{problem}. Raise the token cap, as with --max-tokens {higher_cap}, or {skip_advice}")
 
-    @property
-    def _template(self) -> str:
-        return self.prompt if PLACEHOLDER in self.prompt else f"{self.prompt}\n\n{PLACEHOLDER}".lstrip()
+    def _describe_run(self, template: str, *, asked_singly: bool) -> dict[str, Any]:
+        """Describe the model and its settings. The address is left out, because it may be private."""
+        name = self._endpoint.model
+        # llama.cpp and vLLM may name a model by its path on the user's disk.
+        if name.startswith(("/", ".", "~")):
+            name = name.rstrip("/").rpartition("/")[2]
+        public_prompt = self._make_public(template, MAX_PUBLIC_PROMPT_BYTES)
+        run = {
+            "model": self._make_public(name, MAX_PUBLIC_NAME_BYTES),
+            "prompt": public_prompt,
+            "settings": {
+                # The temperature stays None if the model refused it.
+                "temperature": None,
+                **self._endpoint.parameters,
+                "concurrency": self._concurrency,
+                "skip_unfinished": self._skip_unfinished,
+            },
+            "asked_singly": asked_singly,
+        }
+        if public_prompt != template:
+            run["prompt_sha256"] = hashlib.sha256(template.encode(errors="replace")).hexdigest()
+        return run
 
-    def _ask(self, question: str, stop: threading.Event) -> Answer:
-        reply = self.complete([self.message(question)], stop)
-        if text := replies.answered_before_cut(reply.text) if reply.cut_by else reply.text:
-            return replies.for_site(text)
-        self.refuse_unless_skipped(reply)
-        return None
-
-    def _advice(self, reply: Reply) -> str:
-        skip = "add --skip-unfinished to leave such questions unanswered."
-        if reply.cut_by in ("abort", "error"):
-            return "The server broke off a reply before it had answered. Try again."
-        if reply.cut_by == "content_filter":
-            return f"The provider's filter withheld a reply. Try again, or {skip}"
-        cap = self.endpoint.max_tokens
-        what = (
-            f"A reply was cut off at {cap} tokens before it had answered"
-            if reply.cut_by
-            else "A reply was empty"
-        )
-        return f"{what}. Raise the token cap, as with --max-tokens {max(cap * 4, 256)}, or {skip}"
-
-    def _public(self, text: str, max_bytes: int) -> str:
-        text = self.endpoint.server.hide(text).encode(errors="replace").decode()[:max_bytes]
+    def _make_public(self, text: str, max_bytes: int) -> str:
+        """Return the text without secrets, cut until its JSON fits in `max_bytes`."""
+        text = self._endpoint.client.hide_secrets(text).encode(errors="replace").decode()[:max_bytes]
         while len(json.dumps(text, ensure_ascii=False).encode()) > max_bytes:
             text = text[: len(text) * 9 // 10]
         return text
+
+
+def build(settings: MachineSettings, notify: Notify) -> ChatModel:
+    """Build the machine for --model."""
+    endpoint = ChatEndpoint(
+        settings["base_url"],
+        model=settings["model"],
+        key=environment.key(PROVIDER_KEY_VARIABLE),
+        # 0.0 becomes 0, so that `--temperature 0` has the same identity as the default.
+        temperature=settings["temperature"] or 0,
+        max_tokens=settings["max_tokens"],
+        timeout=settings["timeout"],
+        notify=notify,
+    )
+    return ChatModel(
+        endpoint,
+        prompt=settings["prompt"],
+        concurrency=settings["concurrency"],
+        skip_unfinished=settings["skip_unfinished"],
+    )
+
+
+def _add_placeholder(prompt: str) -> str:
+    """Return the prompt with a place for the question, which goes at the end if it has none."""
+    return prompt if PLACEHOLDER in prompt else f"{prompt}\n\n{PLACEHOLDER}".lstrip()
+
+
+def _build_user_message(template: str, question: str) -> dict[str, str]:
+    return {"role": "user", "content": template.replace(PLACEHOLDER, question)}

@@ -1,159 +1,163 @@
-"""Any program as a machine: it reads a question a line and writes an answer a line."""
+"""Any program as a machine. The program reads one question a line and writes one answer a line."""
 
 import hashlib
 import os
-import queue
 import re
 import shlex
-import signal
-import subprocess
-import sys
 import threading
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import dropwhile, takewhile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from mindpixel.core.answers import read_answer
 from mindpixel.core.errors import Refusal
-from mindpixel.machines import credentials, replies
-from mindpixel.machines.answerer import Answer, Answers, Misaligned
+from mindpixel.machines.base import (
+    Answer,
+    AnswerStream,
+    BaseMachine,
+    MachineSettings,
+    MisalignedAnswers,
+    Notify,
+)
+from mindpixel.machines.command_conversation import CommandConversation
+from mindpixel.machines.credentials import hide_secrets
+from mindpixel.machines.processes import MAX_LINE_BYTES, ONE_LINE_RULE, Process, decode_line
+from mindpixel.machines.replies import shorten_reply
 
-MAX_LINE_BYTES = 2**20
-SCRIPTS = (".py", ".js", ".mjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jl", ".R")
-RULE = "It must write exactly one line for each question, and anything else to standard error."
+SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".ts", ".sh", ".rb", ".pl", ".php", ".lua", ".jl", ".R")
 
 
-@dataclass(frozen=True)
-class Command:
-    line: str
-    timeout: float
+class Command(BaseMachine):
+    """A shell command. It gets a battery's questions all at once, and a conversation one turn at a time."""
+
+    def __init__(self, command_line: str, *, timeout: float, patience: float, notify: Notify) -> None:
+        self._command_line = command_line
+        self._timeout = timeout
+        self._conversation = CommandConversation(
+            command_line, timeout=timeout, patience=patience, notify=notify
+        )
 
     @property
     def identity(self) -> object:
-        """An edited script is another machine."""
-        program = self._program()
-        known = program.suffix in SCRIPTS and os.path.isfile(program)  # noqa: PTH113 (this one never raises)
-        return ["command", self.line, hashlib.sha256(program.read_bytes()).hexdigest() if known else None]
+        # The script's checksum is included, because an edited script is another machine.
+        program = self._find_program()
+        checksum = None
+        if program.suffix in SCRIPT_SUFFIXES and os.path.isfile(program):  # noqa: PTH113 (it never raises)
+            checksum = hashlib.sha256(program.read_bytes()).hexdigest()
+        return ["command", self._command_line, checksum]
 
     def describe(self) -> dict[str, Any]:
-        """Only the program's name: its arguments may hold a key."""
-        name = self._program().name
-        plain = re.fullmatch(r"[\w.+-]{1,60}", name) and credentials.hide(name) == name
+        """Give only the program's name, because its arguments may hold a key."""
+        name = self._find_program().name
+        is_safe_to_show = re.fullmatch(r"[\w.+-]{1,60}", name) and hide_secrets(name) == name
         # One process sees every question, so it can use one to answer another.
-        return {"model": name if plain else "program", "settings": {}, "asked_singly": False}
+        return {"model": name if is_safe_to_show else "program", "settings": {}, "asked_singly": False}
 
-    def reusable(self, saved: Mapping[int, Answer]) -> Mapping[int, Answer]:
-        """A line that is no yes or no may be a greeting or an error, which shifted all that followed."""
-        return dict(takewhile(lambda pair: read_answer(str(pair[1])) is not None, saved.items()))
+    def select_reusable_answers(self, saved: Mapping[int, Answer]) -> Mapping[int, Answer]:
+        """Keep the answers before the first line that is not a yes or a no.
 
-    def answer(self, questions: Mapping[int, str]) -> Answers:
-        ids, count, last = list(questions), 0, b""
-        process = start(self.line)
+        That line may have been a greeting or an error, which shifted all the answers after it.
+        """
+        reusable = {}
+        for question_id, answer in saved.items():
+            if read_answer(str(answer)) is None:
+                break
+            reusable[question_id] = answer
+        return reusable
+
+    def answer_questions(self, questions: Mapping[int, str]) -> AnswerStream:
+        question_ids = list(questions)
+        expected = len(question_ids)
+        count, line = 0, b""
+        process = Process(self._command_line, max_lines=expected + 1)
         try:
-            threading.Thread(target=_write, args=(process.stdin, questions.values()), daemon=True).start()
-            for count, last in enumerate(self._lines(process, len(ids)), 1):
-                if count < len(ids) and last.endswith(b"\n"):
-                    yield ids[count - 1], _answer(last)
-            self._check_ending(process, count, len(ids))
-            # Held back until now, so that only a run that ended well is ever complete.
-            yield ids[-1], _answer(last)
+            threading.Thread(target=_send_questions, args=(process, questions.values()), daemon=True).start()
+            for count, line in enumerate(self._read_lines(process, expected), 1):
+                if count < expected and line.endswith(b"\n"):
+                    yield question_ids[count - 1], _line_to_answer(line)
+            self._check_exit(process, count, expected)
+            # The last answer is held back until now, so that only a run that ended well is ever complete.
+            yield question_ids[-1], _line_to_answer(line)
         finally:
-            kill(process)
+            process.kill()
 
-    def _lines(self, process: subprocess.Popen[bytes], expected: int) -> Iterator[bytes]:
-        lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=read, args=(process.stdout, lines, expected + 1), daemon=True).start()
+    def reply(self, turns: Sequence[str]) -> str:
+        return self._conversation.ask(turns[-1])
+
+    def close(self) -> None:
+        self._conversation.stop_process()
+
+    def _read_lines(self, process: Process, expected: int) -> Iterator[bytes]:
+        """Yield the program's lines until its output ends. Refuse silence, extra lines and huge lines."""
         for count in range(expected + 1):
-            try:
-                line = lines.get(timeout=self.timeout)
-            except queue.Empty:
-                raise self._hung(count, expected) from None
+            line = process.read_line(self._timeout)
+            if line is None:
+                raise self._build_timeout_refusal(count, expected)
             if not line:
                 return
             if count == expected:
-                raise Misaligned(
-                    f"The program wrote more than {expected} lines, so nothing was graded. {RULE}"
+                raise MisalignedAnswers(
+                    f"The program wrote more than {expected} lines, so nothing was graded. {ONE_LINE_RULE}"
                 )
             if len(line) == MAX_LINE_BYTES:
-                raise Misaligned(f"The program wrote a line of a megabyte or more. {RULE}")
+                raise MisalignedAnswers(f"The program wrote a line of a megabyte or more. {ONE_LINE_RULE}")
             yield line
 
-    def _check_ending(self, process: subprocess.Popen[bytes], count: int, expected: int) -> None:
-        try:
-            status = process.wait(self.timeout)
-        except subprocess.TimeoutExpired:
-            raise self._hung(count, expected) from None
+    def _check_exit(self, process: Process, count: int, expected: int) -> None:
+        """Refuse the run unless the program exits with status 0, having written every line."""
+        status = process.wait_for_exit(self._timeout)
+        if status is None:
+            raise self._build_timeout_refusal(count, expected)
         if status:
-            how = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
+            ending = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
             advice = " It must exit with status 0 when its input ends." if count == expected else ""
             raise Refusal(
-                f"The program {how} after {count} of {expected} lines, so nothing was graded.{advice}"
+                f"The program {ending} after {count} of {expected} lines, so nothing was graded.{advice}"
             )
         if count < expected:
-            raise Misaligned(
-                f"The program wrote only {count} of {expected} lines, so nothing was graded. {RULE}"
+            raise MisalignedAnswers(
+                f"The program wrote only {count} of {expected} lines, so nothing was graded. {ONE_LINE_RULE}"
             )
 
-    def _hung(self, count: int, expected: int) -> Refusal:
+    def _build_timeout_refusal(self, count: int, expected: int) -> Refusal:
         advice = (
             "It must exit when its input ends." if count == expected else "If it is slow, raise --timeout."
         )
         return Refusal(
-            f"The program was silent for {self.timeout:g} s after {count} of {expected} lines, "
+            f"The program was silent for {self._timeout:g} s after {count} of {expected} lines, "
             f"and was stopped. {advice}"
         )
 
-    def _program(self) -> Path:
-        """The script that an interpreter is given, or else the first word."""
+    def _find_program(self) -> Path:
+        """Return the script that an interpreter is given, or else the command's first word."""
         try:
-            words = list(dropwhile(lambda word: "=" in word, shlex.split(self.line)))
+            # A command may start with variables, as in `DEBUG=1 python bot.py`.
+            words = list(dropwhile(lambda word: "=" in word, shlex.split(self._command_line)))
         except ValueError:
             words = []
-        scripts = [word for word in words[:2] if word.endswith(SCRIPTS) and not word.startswith("-")]
-        return Path([*scripts, *words, ""][0])
+        for word in words[:2]:
+            if word.endswith(SCRIPT_SUFFIXES) and not word.startswith("-"):
+                return Path(word)
+        return Path(words[0] if words else "")
 
 
-def start(line: str) -> subprocess.Popen[bytes]:
-    variables = {name: value for name, value in os.environ.items() if name != credentials.SITE_KEY}
-    variables |= {"PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1"}
-    # A session of its own lets us end the shell's children with it.
-    return subprocess.Popen(
-        line, shell=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=variables, start_new_session=True
+def build(settings: MachineSettings, notify: Notify) -> Command:
+    """Build the machine for --command."""
+    return Command(
+        settings["command"], timeout=settings["timeout"], patience=settings["patience"], notify=notify
     )
 
 
-def _write(stream: IO[bytes], texts: Iterable[str]) -> None:
-    # A program that stops reading is reported by what it wrote and how it ended.
-    with suppress(OSError), stream:
-        stream.write("".join(" ".join(text.splitlines()) + "\n" for text in texts).encode())
-
-
-def read(stream: IO[bytes], lines: queue.SimpleQueue[bytes], most: int) -> None:
-    with stream:
-        for _ in range(most):
-            lines.put(line := stream.readline(MAX_LINE_BYTES))
-            if not line:
-                return
-
-
-def decode(line: bytes) -> str:
+def _send_questions(process: Process, questions: Iterable[str]) -> None:
+    """Write each question as exactly one line, and then close the program's input."""
     try:
-        return credentials.hide(line.decode("utf-8-sig").strip())
-    except UnicodeDecodeError:
-        raise Refusal("The program wrote a line that is not UTF-8, so the run was stopped.") from None
+        process.write("".join(" ".join(question.splitlines()) + "\n" for question in questions))
+    finally:
+        process.close_input()
 
 
-def _answer(line: bytes) -> Answer:
-    return replies.for_site(text) if (text := decode(line)) else None
-
-
-def kill(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)
-    process.wait()
+def _line_to_answer(line: bytes) -> Answer:
+    """Return the answer in a line. An empty line skips the question."""
+    text = decode_line(line)
+    return shorten_reply(text) if text else None

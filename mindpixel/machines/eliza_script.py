@@ -1,5 +1,6 @@
-"""What our ELIZA says. The first rule that matches wins, and `|` separates its replies."""
+"""What our ELIZA says. In every string of replies, `|` separates the alternatives."""
 
+# Short forms and other spellings, which are replaced before any rule is tried.
 SPELLED_OUT = {
     **dict.fromkeys(("i'm", "im"), "i am"),
     **dict.fromkeys(("you're", "youre"), "you are"),
@@ -9,6 +10,7 @@ SPELLED_OUT = {
     **dict.fromkeys(("favorite", "fav", "fave"), "favourite"),
     **{"how's": "how is", "i've": "i have", "u": "you", "r": "are", "ur": "your"},
 }
+# The pronouns that are swapped when ELIZA repeats a piece of a message.
 REFLECTIONS = {
     "i am": "you're",
     "i was": "you were",
@@ -24,6 +26,7 @@ REFLECTIONS = {
     "yours": "mine",
     "yourself": "myself",
 }
+# Patterns and their replies, where {0} is the piece that the pattern captured. The first match wins.
 RULES = {
     "(?:ro|chat)?bot|computer|machine|ai|program|human|real person": (
         "ha, i was about to ask you the same|last time i checked i had a pulse|wow ok, why would you say that"
@@ -90,8 +93,10 @@ RULES = {
     "^(?:no|nope|nah)": "why not?|oh ok. how come",
     "lol|(?:ha){2,}|lmao": "haha|glad someone finds me funny",
 }
+# When no rule matches, ELIZA recalls something that the other side called "my", or turns to the topic.
 MEMORY = "wait, go back to your {0} for a sec|you mentioned your {0} before, what's the story there"
 ON_TOPIC = "anyway, how did you get into {0}|i don't know that much about {0} tbh|what do you like about {0}"
+# The replies for when there is nothing else to say.
 STALLING = (
     "hm ok|go on|wait what do you mean|fair|interesting, say more|sorry, got distracted. what were you saying"
     "|ok my turn: what did you have for breakfast|never thought about it like that|right"

@@ -5,30 +5,37 @@ import re
 
 from mindpixel.core.answers import read_answer, without_thinking
 
-# A thousand of these, with their ids, fit the site's 2 MiB.
-MAX_BYTES = 1500
+# A thousand replies of this size, with their ids, fit in the 2 MiB that the site accepts.
+MAX_REPLY_BYTES = 1500
 
 _CLAUSE_END = re.compile(r"[.,;!?\n。，、،！？—–]|\s-\s")
 _SENTENCE_END = re.compile(r"[.!?\n。！？]")
-_READINGS = {True: "yes", False: "no", None: "(unreadable)"}
+_READING_AS_TEXT = {True: "yes", False: "no", None: "(unreadable)"}
 
 
-def for_site(reply: str) -> str:
-    """The reply without its thinking, or just its reading where that is still too long."""
-    reading, text = read_answer(reply), without_thinking(reply)
-    if len(json.dumps(text)) <= MAX_BYTES and read_answer(text) == reading:
+def shorten_reply(reply: str) -> str:
+    """Return the reply without its thinking.
+
+    If that is still too long, or would be read differently, return only how the reply is read.
+    """
+    reading = read_answer(reply)
+    text = without_thinking(reply)
+    if len(json.dumps(text)) <= MAX_REPLY_BYTES and read_answer(text) == reading:
         return text
-    return _READINGS[reading]
+    return _READING_AS_TEXT[reading]
 
 
-def answered_before_cut(text: str) -> str | None:
-    """The whole clauses of a cut-off reply, if it opened with a yes or a no and kept to it.
+def find_answer_before_cut(text: str) -> str | None:
+    """Return the whole clauses of a cut-off reply, if it opened with a yes or a no and kept to it.
 
     The broken clause is dropped, as "No" may have been going on to "No idea". A verdict after the first
-    sentence does not count: it may be one step of a reasoning that never reached its end.
+    sentence does not count, because it may be one step of reasoning that never reached its end.
     """
-    ends = [found.end() for found in _CLAUSE_END.finditer(text)]
-    whole = text[: ends[-1]] if ends else ""
-    first = _SENTENCE_END.search(whole)
-    opening = read_answer(whole[: first.end()] if first else whole)
-    return whole if opening is not None and opening == read_answer(whole) else None
+    clause_ends = [match.end() for match in _CLAUSE_END.finditer(text)]
+    whole_clauses = text[: clause_ends[-1]] if clause_ends else ""
+    sentence_end = _SENTENCE_END.search(whole_clauses)
+    first_sentence = whole_clauses[: sentence_end.end()] if sentence_end else whole_clauses
+    opening_answer = read_answer(first_sentence)
+    if opening_answer is None or opening_answer != read_answer(whole_clauses):
+        return None
+    return whole_clauses

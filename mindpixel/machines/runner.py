@@ -9,12 +9,12 @@ from pathlib import Path
 
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Expired, Refusal
-from mindpixel.machines.answerer import Answerer, Misaligned, Notify
+from mindpixel.machines.base import BaseMachine, MisalignedAnswers, Notify
 from mindpixel.machines.journal import Journal, open_journal
 from mindpixel.machines.site import Document, Site
 
-# The refusals after which a battery can never be graded with our answers.
-LOST = {
+# The codes of the refusals after which a battery can never be graded with our answers, and their wording.
+LOST_BATTERY_REASONS = {
     "expired": "has expired",
     "not_found": "is no longer on the site",
     "already_graded": "was graded with other answers",
@@ -22,95 +22,115 @@ LOST = {
 
 
 @dataclass(frozen=True)
-class Runner:
+class BatteryRunner:
+    """Draws a battery from a site, asks a machine its questions, and has the site grade the answers.
+
+    Each answer is saved in a journal under `home` as it arrives.
+    """
+
     site: Site
-    machine: Answerer
+    machine: BaseMachine
     home: Path
     notify: Notify
+    # Takes a label, and gives a function that is called with the number done and the total.
     progress_bar: Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
-    def results(
+    def run(
         self, request: BatteryRequest, *, retrial: bool = False, fresh: bool = False
     ) -> Iterator[Document]:
-        """The battery's result, then its retrial's. The first stays resumable until the second is in."""
+        """Yield the battery's result, and then the retrial's if one is asked for.
+
+        An interrupted run with the same site, machine and request is resumed, unless `fresh` is true.
+        The first journal is kept until the retrial is graded, so that the retrial can be resumed too.
+        """
         identity = [self.site.identity, self.machine.identity, request.as_json()]
         with open_journal(self.home, identity) as journal:
             if fresh:
                 journal.discard()
-            yield self._take(journal, lambda: self.site.draw(request))
+            yield self._resume_or_start(journal, lambda: self.site.draw_battery(request))
             if retrial:
-                yield self._retake(journal)
+                yield self._run_retrial(journal)
             journal.discard()
 
-    def _retake(self, first: Journal) -> Document:
-        with open_journal(self.home, ["retrial", first.battery_id]) as journal:
+    def _run_retrial(self, first_journal: Journal) -> Document:
+        with open_journal(self.home, ["retrial", first_journal.battery_id]) as journal:
             try:
-                result = self._take(journal, lambda: self.site.retrial(first.battery_id))
+                result = self._resume_or_start(
+                    journal, lambda: self.site.draw_retrial(first_journal.battery_id)
+                )
             except Refusal as refusal:
                 if refusal.code == "retrial_used":
-                    first.discard()
+                    first_journal.discard()
                 raise
             journal.discard()
             return result
 
-    def _take(self, journal: Journal, draw: Callable[[], Document]) -> Document:
+    def _resume_or_start(self, journal: Journal, draw: Callable[[], Document]) -> Document:
+        """Finish the journal's battery and return the result. If it has none or it is lost, call `draw`."""
         if journal.battery_id:
             try:
-                return self._finish(self._resume(journal), journal)
+                return self._answer_and_grade(self._reopen_battery(journal), journal)
             except Refusal as refusal:
-                if refusal.code not in LOST:
+                if refusal.code not in LOST_BATTERY_REASONS:
                     raise
-                self.notify(f"The unfinished battery {LOST[refusal.code]}. Starting afresh.")
+                self.notify(f"The unfinished battery {LOST_BATTERY_REASONS[refusal.code]}. Starting afresh.")
                 journal.discard()
-        battery = self._draw(draw)
+        battery = self._draw_or_take_open_battery(draw)
         journal.start(battery["id"], {})
-        return self._finish(battery, journal)
+        return self._answer_and_grade(battery, journal)
 
-    def _draw(self, draw: Callable[[], Document]) -> Document:
+    def _draw_or_take_open_battery(self, draw: Callable[[], Document]) -> Document:
         try:
             return draw()
         except Refusal as refusal:
             if refusal.code != "battery_open" or not refusal.extra.get("battery"):
                 raise
-            battery = self.site.battery(str(refusal.extra["battery"]))
+            battery = self.site.get_battery(str(refusal.extra["battery"]))
         self.notify(f"This machine has an open sealed battery of {battery['size']}. Taking that up.")
         return battery
 
-    def _resume(self, journal: Journal) -> Document:
-        battery = self.site.battery(journal.battery_id)
+    def _reopen_battery(self, journal: Journal) -> Document:
+        """Fetch the journal's battery. If questions are left, drop the answers that cannot be trusted."""
+        battery = self.site.get_battery(journal.battery_id)
         if len(journal.answers) < battery["size"]:
             if battery.get("result"):
                 raise Conflict("This battery is graded.", code="already_graded")
             if datetime.fromisoformat(battery["expires_at"]) <= datetime.now(UTC):
                 raise Expired("This battery has expired.")
-            journal.start(journal.battery_id, self.machine.reusable(journal.answers))
+            journal.start(journal.battery_id, self.machine.select_reusable_answers(journal.answers))
         self.notify(
             f"Resuming with {len(journal.answers)} of {battery['size']} answers. --fresh would discard them."
         )
         return battery
 
-    def _finish(self, battery: Document, journal: Journal) -> Document:
+    def _answer_and_grade(self, battery: Document, journal: Journal) -> Document:
         try:
-            self._ask(battery, journal)
-            return self.site.grade(battery["id"], journal.answers, journal.run)
-        except Misaligned:
+            self._ask_remaining_questions(battery, journal)
+            return self.site.grade_battery(battery["id"], journal.answers, journal.run)
+        except MisalignedAnswers:
             journal.start(battery["id"], {})
             raise
         except (Refusal, KeyboardInterrupt) as error:
-            if journal.answers and getattr(error, "code", None) not in LOST:
+            if journal.answers and getattr(error, "code", None) not in LOST_BATTERY_REASONS:
                 self.notify(
                     f"Stopped with {len(journal.answers)} of {battery['size']} answers saved. "
                     "Run the command again to resume."
                 )
             raise
 
-    def _ask(self, battery: Document, journal: Journal) -> None:
-        left = {item["id"]: item["text"] for item in battery["items"] if item["id"] not in journal.answers}
-        if not left:
+    def _ask_remaining_questions(self, battery: Document, journal: Journal) -> None:
+        questions = {
+            item["id"]: item["text"] for item in battery["items"] if item["id"] not in journal.answers
+        }
+        if not questions:
             return
-        ours = {"resumed_answers": len(journal.answers), "mindpixel_version": version("mindpixel")}
-        with self.progress_bar("Asking") as progress, closing(self.machine.answer(left)) as answers:
-            progress(len(journal.answers), battery["size"])
-            for item, answer in answers:
-                journal.record(item, answer, self.machine.describe() | ours)
-                progress(len(journal.answers), battery["size"])
+        run_details = {"resumed_answers": len(journal.answers), "mindpixel_version": version("mindpixel")}
+        with (
+            self.progress_bar("Asking") as show_progress,
+            closing(self.machine.answer_questions(questions)) as answers,
+        ):
+            show_progress(len(journal.answers), battery["size"])
+            for question_id, answer in answers:
+                # The description can change during a run, as when a server refuses the temperature.
+                journal.record_answer(question_id, answer, self.machine.describe() | run_details)
+                show_progress(len(journal.answers), battery["size"])

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from mindpixel.cli.main import main
-from mindpixel.cli.mist_report import summary
+from mindpixel.cli.mist_report import format_result
 from tests.support.services import Site
 
 CITED = "--release", "starter-1", "--seed", 1, "--size", 20
@@ -43,7 +43,7 @@ def test_a_sealed_result_claims_only_the_baselines_that_hold_by_construction(tmp
     result = {"size": 50, "correct": 45, "wrong": 2, "unanswered": 1, "unreadable": 2, "score": 0.9}
     result |= {"interval": [0.79, 0.96], "p_value": 1e-9, "above_chance": True, "yes_rate": 0.5}
     result |= {"pool": "sealed", "provisional_share": 0, "retrial_of": None, "url": "", "run": {"model": "m"}}
-    lines = summary(result, home=tmp_path)
+    lines = format_result(result, home=tmp_path)
     assert "always yes and always no score 50%" in lines
     assert "random" not in lines
 
@@ -65,6 +65,7 @@ def test_bad_options_are_refused_in_a_sentence(arguments, message):
         main(["mist", *arguments])
 
 
-def test_help_does_not_load_the_http_client():
-    check = "import sys, mindpixel.cli.main; sys.exit('httpx' in sys.modules)"
+@pytest.mark.parametrize("module", ["httpx", "mindpixel.machines.command", "mindpixel.machines.eliza"])
+def test_help_does_not_load_the_http_client_or_the_back_ends(module):
+    check = f"import sys, mindpixel.cli.main; sys.exit({module!r} in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -17,7 +17,7 @@ def home(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
-    """The pauses between retries, noted instead of taken."""
+    """Record the pauses between retries instead of waiting."""
     noted = []
     monkeypatch.setattr(transport, "pause", lambda seconds, stop: noted.append(seconds))
     return noted
@@ -37,7 +37,7 @@ def site():
 
 @pytest.fixture
 def mist(site, capsys):
-    """Runs the command against the mock site and gives its result. A refusal raises SystemExit."""
+    """Run the command against the mock site and return its result. A refusal raises SystemExit."""
 
     def run(*arguments):
         main(["mist", "--site", site.url, "--json", *map(str, arguments)])
@@ -50,5 +50,5 @@ def mist(site, capsys):
 
 @pytest.fixture
 def model(mist, chat):
-    """The same for the mock model, asked one question at a time so that its script keeps its order."""
+    """Run the command with the mock model, one question at a time so that its script keeps its order."""
     return lambda *arguments: mist("--model", "tiny", "--base-url", chat.url, "--concurrency", 1, *arguments)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import httpx
 import pytest
 
-from mindpixel.machines.transport import retry_after
+from mindpixel.machines.transport import read_retry_after
 from tests.machines.mocks import HANG_UP, Response, completion, failure
 
 RIGHT = {str(n): "No." if n % 2 else "Yes." for n in range(1, 7)}
@@ -129,7 +129,7 @@ def test_a_busy_server_is_given_longer_each_time_and_what_it_asks(model, chat, w
 )
 def test_retry_after_is_seconds_or_a_date(header, seconds):
     response = httpx.Response(429, headers={"Retry-After": header})
-    assert retry_after(response, now=datetime(2025, 1, 1, tzinfo=UTC)) == seconds
+    assert read_retry_after(response, now=datetime(2025, 1, 1, tzinfo=UTC)) == seconds
 
 
 @pytest.mark.parametrize(

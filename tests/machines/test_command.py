@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from mindpixel.machines.command import Command
+from mindpixel.machines.backends import build_machine
 
 PRELUDE = """\
 import os, sys, time
@@ -24,21 +24,22 @@ def program(tmp_path):
     return write
 
 
+def ask(command_line, questions):
+    machine = build_machine({"command": command_line, "timeout": 60}, notify=print)
+    return dict(machine.answer_questions(questions))
+
+
 @pytest.mark.parametrize(
     "source", ["for line in sys.stdin: print(line, end='', flush=True)", "sys.stdout.write(sys.stdin.read())"]
 )
 def test_a_thousand_long_questions_pass_whether_or_not_it_buffers(program, source):
     questions = {n: f"{n} {'水' * 200}?" for n in range(1, 1001)}
-    assert dict(Command(program(source), timeout=60).answer(questions)) == questions
+    assert ask(program(source), questions) == questions
 
 
 def test_a_question_is_one_line_and_a_blank_line_skips(program):
     line = program(r"sys.stdout.write(f'{len(sys.stdin.read().splitlines())}\r\n\r\nno')")
-    assert dict(Command(line, timeout=60).answer({1: "a\nb", 2: "c\u2028d", 3: "e"})) == {
-        1: "3",
-        2: None,
-        3: "no",
-    }
+    assert ask(line, {1: "a\nb", 2: "c\u2028d", 3: "e"}) == {1: "3", 2: None, 3: "no"}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mindpixel.core.answers import read_answer
-from mindpixel.machines.replies import MAX_BYTES, answered_before_cut, for_site
+from mindpixel.machines.replies import MAX_REPLY_BYTES, find_answer_before_cut, shorten_reply
 
 PIECES = [
     "<think>",
@@ -24,12 +24,12 @@ PIECES = [
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_a_reply_is_sent_short_and_reads_the_same(reply):
-    assert read_answer(for_site(reply)) == read_answer(reply)
-    assert len(json.dumps(for_site(reply))) <= MAX_BYTES
+    assert read_answer(shorten_reply(reply)) == read_answer(reply)
+    assert len(json.dumps(shorten_reply(reply))) <= MAX_REPLY_BYTES
 
 
 def test_thinking_is_dropped_and_the_rest_kept():
-    assert for_site("<think>Yes?</think>\n**No**, it sinks.") == "**No**, it sinks."
+    assert shorten_reply("<think>Yes?</think>\n**No**, it sinks.") == "**No**, it sinks."
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_thinking_is_dropped_and_the_rest_kept():
     [("Yes, water is wet because it", True), ("No.\n\nA stone is", False), ("**Answer:** yes. The", True)],
 )
 def test_a_cut_reply_that_opened_with_its_answer_counts(cut, reading):
-    assert read_answer(answered_before_cut(cut)) is reading
+    assert read_answer(find_answer_before_cut(cut)) is reading
 
 
 @pytest.mark.parametrize(
@@ -45,4 +45,4 @@ def test_a_cut_reply_that_opened_with_its_answer_counts(cut, reading):
     ["", "No", "Well, no", "Let me see. Yes, at first sight, but", "Yes. Wait, no. It", "Yes, and no, as"],
 )
 def test_a_cut_reply_that_could_still_go_either_way_does_not(cut):
-    assert answered_before_cut(cut) is None
+    assert find_answer_before_cut(cut) is None

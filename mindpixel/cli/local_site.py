@@ -1,4 +1,4 @@
-"""The local corpus behind the interface of a site. Import this once the site is open."""
+"""The local database, with the same interface as a remote site. Import this only once Django is set up."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -13,32 +13,34 @@ from mindpixel.db import locks
 from mindpixel.interview.actions import taking
 from mindpixel.interview.queries.documents import interview_document
 from mindpixel.interview.queries.interviews import get_interview_by_key
-from mindpixel.machines import credentials
-from mindpixel.machines.answerer import Answer
+from mindpixel.machines.base import Answer
+from mindpixel.machines.credentials import SITE_KEY_VARIABLE
 from mindpixel.machines.site import Document
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.queries import batteries, documents
-from mindpixel.mist.queries import machines as machines_queries
+from mindpixel.mist.queries.machines import get_machine_by_key
 
 DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 
 
 class LocalSite:
-    def __init__(self) -> None:
-        key = environment.key(credentials.SITE_KEY)
-        self._machine = machines_queries.get_machine_by_key(key) if key else None
-        self.identity = ["local", self._machine.pk if self._machine else None]
-        self._address = settings.SITE_URL or [*locks.running_server_addresses(), DEFAULT_ADDRESS][0]
+    """A `Site` that calls the same actions as the API, and so needs no running server."""
 
-    def draw(self, request: BatteryRequest) -> Document:
+    def __init__(self) -> None:
+        key = environment.key(SITE_KEY_VARIABLE)
+        self._machine = get_machine_by_key(key) if key else None
+        self.identity = ["local", self._machine.pk if self._machine else None]
+        self._address = _find_address_for_links()
+
+    def draw_battery(self, request: BatteryRequest) -> Document:
         if added := load_starter():
             say(f"Loaded {added:,} starter questions.")
         return documents.battery_document(drawing.draw_battery(request, machine=self._machine))
 
-    def battery(self, battery_id: str) -> Document:
+    def get_battery(self, battery_id: str) -> Document:
         return documents.resumed_document(batteries.get_battery(battery_id), site=self._address)
 
-    def grade(self, battery_id: str, answers: Mapping[int, Answer], run: dict[str, Any]) -> Document:
+    def grade_battery(self, battery_id: str, answers: Mapping[int, Answer], run: dict[str, Any]) -> Document:
         result = grading.grade_battery(
             battery=batteries.get_battery(battery_id),
             answers=list(answers.items()),
@@ -47,18 +49,25 @@ class LocalSite:
         )
         return documents.result_document(result, site=self._address)
 
-    def retrial(self, battery_id: str) -> Document:
+    def draw_retrial(self, battery_id: str) -> Document:
         return documents.battery_document(drawing.draw_retrial(battery=batteries.get_battery(battery_id)))
 
     def start_interview(self, request: Mapping[str, Any]) -> Document:
-        return interview_document(
-            taking.start_interview(machine=self._machine, **request), site=self._address
-        )
+        interview = taking.start_interview(machine=self._machine, **request)
+        return interview_document(interview, site=self._address)
 
-    def interview(self, interview_id: str) -> Document:
-        taking.resume_interview(found := get_interview_by_key(interview_id))
-        return interview_document(found, site=self._address)
+    def resume_interview(self, interview_id: str) -> Document:
+        interview = get_interview_by_key(interview_id)
+        taking.resume_interview(interview)
+        return interview_document(interview, site=self._address)
 
     def answer_interview(self, interview_id: str, position: int, answer: str) -> Document:
         taking.answer_prompt(interview=get_interview_by_key(interview_id), position=position, text=answer)
-        return self.interview(interview_id)
+        return self.resume_interview(interview_id)
+
+
+def _find_address_for_links() -> str:
+    """Return the site's public address, or that of a running server, or else the default one."""
+    if settings.SITE_URL:
+        return settings.SITE_URL
+    return next(iter(locks.running_server_addresses()), DEFAULT_ADDRESS)

@@ -1,0 +1,90 @@
+"""Starting the program that --command names, reading its lines, and stopping it."""
+
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from typing import IO
+
+from mindpixel.core.errors import Refusal
+from mindpixel.machines.credentials import SITE_KEY_VARIABLE, hide_secrets
+
+MAX_LINE_BYTES = 2**20
+ONE_LINE_RULE = "It must write exactly one line for each question, and anything else to standard error."
+
+
+class Process:
+    """A running shell command. A thread reads up to `max_lines` of its output, so that a wait can time out.
+
+    The command gets our environment, except for the site's key.
+    """
+
+    def __init__(self, command_line: str, *, max_lines: int) -> None:
+        variables = {name: value for name, value in os.environ.items() if name != SITE_KEY_VARIABLE}
+        variables |= {"PYTHONIOENCODING": "utf-8", "PYTHONUNBUFFERED": "1"}
+        self._popen = subprocess.Popen(
+            command_line,
+            shell=True,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=variables,
+            # A session of its own lets us end the shell's children together with it.
+            start_new_session=True,
+        )
+        assert self._popen.stdin
+        self._input = self._popen.stdin
+        self._lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=self._read_output, args=(self._popen.stdout, max_lines), daemon=True).start()
+
+    def write(self, text: str) -> None:
+        """Send text to the program's input. This blocks while the pipe is full."""
+        # A program that stops reading is reported by what it wrote and by how it ended.
+        with suppress(OSError):
+            self._input.write(text.encode())
+            self._input.flush()
+
+    def close_input(self) -> None:
+        with suppress(OSError):
+            self._input.close()
+
+    def read_line(self, timeout: float) -> bytes | None:
+        """Return the next line. It is empty if the output has ended, and None if nothing came in time."""
+        try:
+            return self._lines.get(timeout=timeout)
+        except queue.Empty:
+            return None
+
+    def wait_for_exit(self, timeout: float) -> int | None:
+        """Return the exit status, or None if the program is still running after `timeout` seconds."""
+        try:
+            return self._popen.wait(timeout)
+        except subprocess.TimeoutExpired:
+            return None
+
+    def kill(self) -> None:
+        """End the program and its children, if they are still running."""
+        with suppress(OSError):
+            if sys.platform == "win32":
+                self._popen.kill()
+            else:
+                os.killpg(self._popen.pid, signal.SIGKILL)
+        self._popen.wait()
+
+    def _read_output(self, output: IO[bytes], max_lines: int) -> None:
+        with output:
+            for _ in range(max_lines):
+                line = output.readline(MAX_LINE_BYTES)
+                self._lines.put(line)
+                if not line:
+                    return
+
+
+def decode_line(line: bytes) -> str:
+    """Return a line of a program's output as text, with any key in it hidden."""
+    try:
+        return hide_secrets(line.decode("utf-8-sig").strip())
+    except UnicodeDecodeError:
+        raise Refusal("The program wrote a line that is not UTF-8, so the run was stopped.") from None
