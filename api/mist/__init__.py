@@ -1,1 +1,1 @@
-"""Batteries and results."""
+"""The API for batteries, results, the leaderboard and releases."""

@@ -1,6 +1,6 @@
-"""The leaderboard and the list of releases."""
+"""The API's views of the leaderboard and of the list of releases, with their serializers."""
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -11,17 +11,20 @@ from api.corpus.serializers import PeopleSerializer
 from api.schema import replies
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.models import Release
-from mindpixel.mist.queries import leaderboard as board
-from mindpixel.mist.queries import people_scores
 from mindpixel.mist.queries.documents import MachineDocument, machine_document
+from mindpixel.mist.queries.leaderboard import count_missing_questions, list_leaderboard_rows
+from mindpixel.mist.queries.people_scores import get_people_scores
 from mindpixel.mist.queries.releases import list_releases
+from mindpixel.mist.rules.ranking import LeaderboardRow
 
 
-class BoardFilterSerializer(serializers.Serializer):
+class LeaderboardFilterSerializer(serializers.Serializer):
     pool = serializers.ChoiceField(Pool.values, required=False, help_text="Default both, sealed first.")
 
 
-class StandingSerializer(serializers.Serializer):
+# Generated clients name a class after the component, so its released name must stay.
+@extend_schema_serializer(component_name="Standing")
+class LeaderboardRowSerializer(serializers.Serializer):
     rank = serializers.IntegerField(allow_null=True)
     unranked = serializers.CharField(allow_blank=True, help_text="Why it has no rank.")
     machine = serializers.SerializerMethodField(help_text="Self-reported. A baseline has no owner.")
@@ -39,12 +42,12 @@ class StandingSerializer(serializers.Serializer):
     completion = serializers.FloatField(allow_null=True)
     result_id = serializers.CharField(allow_null=True, help_text="Its latest result.")
 
-    def get_machine(self, standing: board.LeaderboardRow) -> MachineDocument:
-        return machine_document(standing.machine)
+    def get_machine(self, row: LeaderboardRow) -> MachineDocument:
+        return machine_document(row.machine)
 
 
 class LeaderboardSerializer(serializers.Serializer):
-    results = StandingSerializer(many=True)
+    results = LeaderboardRowSerializer(many=True)
     next = serializers.URLField(allow_null=True)
     missing_questions = serializers.IntegerField(help_text="What the sealed pool lacks before it can rank.")
     people = PeopleSerializer()
@@ -63,19 +66,19 @@ class ReleaseListSerializer(serializers.Serializer):
 
 @extend_schema(
     operation_id="get_leaderboard",
-    parameters=[BoardFilterSerializer],
+    parameters=[LeaderboardFilterSerializer],
     responses=replies(200, LeaderboardSerializer),
 )
 @api_view(["GET"])
 def leaderboard(request: Request) -> Response:
     """Machines' pooled scores. Only the sealed pool is ranked."""
-    asked = parsing.query(request, BoardFilterSerializer)
-    pools = [asked["pool"]] if asked else [Pool.SEALED, Pool.PRACTICE]
+    filters = parsing.query(request, LeaderboardFilterSerializer)
+    pools = [filters["pool"]] if filters else [Pool.SEALED, Pool.PRACTICE]
     page = {
-        "results": [row for pool in pools for row in board.list_rows(pool)],
+        "results": [row for pool in pools for row in list_leaderboard_rows(pool)],
         "next": None,
-        "missing_questions": board.missing_questions(),
-        "people": people_scores.get_people_scores(),
+        "missing_questions": count_missing_questions(),
+        "people": get_people_scores(),
     }
     return Response(LeaderboardSerializer(page).data)
 

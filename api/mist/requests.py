@@ -1,4 +1,4 @@
-"""The shapes of requests."""
+"""The serializers that check the bodies of requests about batteries."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from rest_framework import serializers
 from api.parsing import refuse_unknown
 from mindpixel.core.batteries import MAX_SIZE
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.mist.actions.grading import Answer
+from mindpixel.mist.rules.readings import Answer
 
 MAX_RUN_BYTES = 4096
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
@@ -20,7 +20,8 @@ _FIELD_CLASSES: dict[type, type[serializers.Field]] = {
     str: serializers.CharField,
     bool: serializers.BooleanField,
 }
-_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+# A NUL character in JSON text, which PostgreSQL cannot store. An escaped backslash before "u0000" is not one.
+_ESCAPED_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
 
 
 class BatteryRequestSerializer(serializers.Serializer):
@@ -28,9 +29,8 @@ class BatteryRequestSerializer(serializers.Serializer):
         """Build a serializer field for each field of `BatteryRequest`."""
         fields = {}
         for name, option in BatteryRequest.options().items():
-            field_class = (
-                serializers.ChoiceField if "choices" in option.limits else _FIELD_CLASSES[option.type]
-            )
+            has_choices = "choices" in option.limits
+            field_class = serializers.ChoiceField if has_choices else _FIELD_CLASSES[option.type]
             fields[name] = field_class(**OPTIONAL, **option.limits, help_text=option.help)
         return fields
 
@@ -51,21 +51,24 @@ class BatteryRequestSerializer(serializers.Serializer):
     }
 )
 class AnswersField(serializers.Field):
-    """Checked by hand: DRF's fields would turn 1 into true, and a missing answer into no."""
+    """A list of answers, read as (item id, answer) pairs.
+
+    It makes its own checks, because DRF's fields would turn 1 into true, and a missing answer into no.
+    """
 
     def to_internal_value(self, data: Any) -> list[tuple[int, Answer]]:
         if not isinstance(data, list) or len(data) > MAX_SIZE:
             raise serializers.ValidationError(f"Send a list of at most {MAX_SIZE} answers.")
-        for place, entry in enumerate(data, 1):
+        for number, entry in enumerate(data, 1):
             if isinstance(entry, dict):
                 refuse_unknown(entry, ("id", "answer"))
             if not (isinstance(entry, dict) and type(entry.get("id")) is int and "answer" in entry):
                 raise serializers.ValidationError(
-                    f'Entry {place} must look like {{"id": 1, "answer": "yes"}}.'
+                    f'Entry {number} must look like {{"id": 1, "answer": "yes"}}.'
                 )
             if not isinstance(entry["answer"], str | bool | None):
                 raise serializers.ValidationError(
-                    f"Entry {place} must answer with a string, a boolean or null."
+                    f"Entry {number} must answer with a string, a boolean or null."
                 )
         return [(entry["id"], entry["answer"]) for entry in data]
 
@@ -76,6 +79,7 @@ class RunSerializer(serializers.Serializer):
     )
 
     def validate_run(self, run: dict[str, Any] | None) -> dict[str, Any] | None:
+        """Refuse a run that is too large, or that the database could not store as JSON."""
         try:
             text = json.dumps(run, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
             size = len(text.encode())
@@ -87,7 +91,7 @@ class RunSerializer(serializers.Serializer):
             raise serializers.ValidationError(
                 f"It has {size:,} bytes as JSON, and at most {MAX_RUN_BYTES:,} fit."
             )
-        if _NUL.search(text):
+        if _ESCAPED_NUL.search(text):
             raise serializers.ValidationError("It holds a NUL character. Take it out.")
         return run
 

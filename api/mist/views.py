@@ -1,3 +1,5 @@
+"""The API's views of batteries and results. Each view's docstring is published in the OpenAPI document."""
+
 from typing import TypedDict
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -12,12 +14,15 @@ from api.mist.requests import AnswersRequestSerializer, BatteryRequestSerializer
 from api.schema import replies, typed
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.mist.actions import drawing, grading
-from mindpixel.mist.queries import batteries as batteries_queries
-from mindpixel.mist.queries import documents, results
+from mindpixel.mist.queries import documents
+from mindpixel.mist.queries.batteries import get_battery
+from mindpixel.mist.queries.results import get_result
+from mindpixel.mist.rules.scores import compare_results
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 
-BATTERY, RESULT = typed(documents.BatteryDocument), typed(documents.ResultDocument)
+BATTERY_SCHEMA = typed(documents.BatteryDocument)
+RESULT_SCHEMA = typed(documents.ResultDocument)
 
 
 class ComparisonDocument(TypedDict):
@@ -29,30 +34,30 @@ class ComparisonDocument(TypedDict):
 @extend_schema(
     operation_id="draw_battery",
     request=BatteryRequestSerializer,
-    responses=replies(201, BATTERY, 403, 404, 409, 413, 429),
+    responses=replies(201, BATTERY_SCHEMA, 403, 404, 409, 413, 429),
     examples=[OpenApiExample("Two questions", {"size": 2}, request_only=True)],
 )
 @api_view(["POST"])
 def batteries(request: Request) -> Response:
     """Draw a battery: half yes and half no, in random order."""
-    wanted = BatteryRequest(**parsing.body(request, BatteryRequestSerializer))
-    size = results.get_result(wanted.same_as).size if wanted.same_as else wanted.size
+    battery_request = BatteryRequest(**parsing.body(request, BatteryRequestSerializer))
+    size = get_result(battery_request.same_as).size if battery_request.same_as else battery_request.size
     rate_limits.spend_draw(request, request.auth or request.user, size)
-    battery = drawing.draw_battery(wanted, **taker(request))
+    battery = drawing.draw_battery(battery_request, **taker(request))
     return Response(documents.battery_document(battery), status=201)
 
 
-@extend_schema(operation_id="get_battery", responses=replies(200, BATTERY, 404, 410))
+@extend_schema(operation_id="get_battery", responses=replies(200, BATTERY_SCHEMA, 404, 410))
 @api_view(["GET"])
 def battery(request: Request, id: str) -> Response:
     """The same battery again, to resume; with its result once it is graded."""
-    return Response(documents.resumed_document(batteries_queries.get_battery(id), site=site_url(request)))
+    return Response(documents.resumed_document(get_battery(id), site=site_url(request)))
 
 
 @extend_schema(
     operation_id="answer_battery",
     request=AnswersRequestSerializer,
-    responses=replies(200, RESULT, 403, 404, 409, 410, 413, 429),
+    responses=replies(200, RESULT_SCHEMA, 403, 404, 409, 410, 413, 429),
     examples=[
         OpenApiExample(
             "Two answers",
@@ -64,35 +69,45 @@ def battery(request: Request, id: str) -> Response:
 @api_view(["POST"])
 def answers(request: Request, id: str) -> Response:
     """Answer every item and get the result. A battery is graded once."""
-    rate_limits.spend(request, rate_limits.GRADINGS, request.auth or request.user)
-    battery, fields = batteries_queries.get_battery(id), parsing.body(request, AnswersRequestSerializer)
-    with rate_limits.metered(request, request.auth or request.user):
+    caller = request.auth or request.user
+    rate_limits.spend(request, rate_limits.GRADINGS, caller)
+    battery = get_battery(id)
+    fields = parsing.body(request, AnswersRequestSerializer)
+    with rate_limits.metered(request, caller):
         result = grading.grade_battery(battery=battery, machine=taker(request)["machine"], **fields)
     return Response(documents.result_document(result, site=site_url(request)))
 
 
 @extend_schema(
-    operation_id="draw_retrial", request=None, responses=replies(201, BATTERY, 403, 404, 409, 410, 413, 429)
+    operation_id="draw_retrial",
+    request=None,
+    responses=replies(201, BATTERY_SCHEMA, 403, 404, 409, 410, 413, 429),
 )
 @api_view(["POST"])
 def retrials(request: Request, id: str) -> Response:
     """The items of a graded battery in a new order."""
+    # The request takes no fields, so this refuses any that were sent.
     parsing.body(request, Serializer)
-    graded = batteries_queries.get_battery(id)
-    rate_limits.spend_draw(request, request.auth or request.user, graded.size)
-    return Response(documents.battery_document(drawing.draw_retrial(battery=graded)), status=201)
+    original = get_battery(id)
+    rate_limits.spend_draw(request, request.auth or request.user, original.size)
+    retrial = drawing.draw_retrial(battery=original)
+    return Response(documents.battery_document(retrial), status=201)
 
 
-@extend_schema(operation_id="get_result", responses=replies(200, RESULT, 404))
+@extend_schema(operation_id="get_result", responses=replies(200, RESULT_SCHEMA, 404))
 @api_view(["GET"])
 def result(request: Request, id: str) -> Response:
     """A result, which never changes."""
-    return Response(documents.result_document(results.get_result(id), site=site_url(request)))
+    return Response(documents.result_document(get_result(id), site=site_url(request)))
 
 
 @extend_schema(operation_id="compare_results", responses=replies(200, typed(ComparisonDocument), 404))
 @api_view(["GET"])
 def comparison(request: Request, id: str, other_id: str) -> Response:
     """McNemar's exact test between two practice results on the same items."""
-    found = results.compare_results(results.get_result(id), results.get_result(other_id))
-    return Response({name: getattr(found, name) for name in ComparisonDocument.__annotations__})
+    compared = compare_results(get_result(id), get_result(other_id))
+    return Response(
+        ComparisonDocument(
+            only_first=compared.only_first, only_second=compared.only_second, p_value=compared.p_value
+        )
+    )

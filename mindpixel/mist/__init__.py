@@ -1,1 +1,1 @@
-"""The Minimum Intelligent Signal Test: batteries and results."""
+"""The Minimum Intelligent Signal Test: batteries, results, machines, releases and the leaderboard."""

@@ -1,3 +1,5 @@
+"""Batteries and their results, the machines that take them, and frozen releases."""
+
 import secrets
 from collections import Counter
 from datetime import datetime, timedelta
@@ -14,31 +16,39 @@ from mindpixel.core.text import clean_line
 from mindpixel.corpus.models import Pool
 from mindpixel.people.models import Person
 
+# How long a battery can be answered. The page that starts a test calls this "a week".
 LIFETIME = timedelta(days=7)
-# What a machine must have answered before it has a score.
-MIN_ITEMS = 200
 MAX_NOTE_LENGTH = 300
+MAX_NAME_LENGTH = 60
+MAX_VERSION_LENGTH = 40
 
-# A battery's answers are stored as a string with one of these for each item.
+BATTERY_ID_LENGTH = 30
+ID_DATE_FORMAT = "%y%m%d"
+ID_DATE_LENGTH = len("yymmdd")
+
+# A battery's answers are stored as a string of readings, with one of these characters for each item.
 YES, NO, SKIPPED, UNREADABLE = "y", "n", "-", "?"
 
 
 def new_id() -> str:
-    # Hexadecimal, so that an id never starts with a dash on a command line.
+    """Return a random id. It is hexadecimal, so that it never starts with a dash on a command line."""
     return secrets.token_hex(12)
 
 
 def new_battery_id() -> str:
-    """It starts with its day, so that one that was swept can still be told from one that never was."""
-    return f"{timezone.now():%y%m%d}{new_id()}"
+    """Return a random id that starts with today's date.
+
+    After an expired battery is deleted, the date still tells its id from one that never existed.
+    """
+    return timezone.now().strftime(ID_DATE_FORMAT) + new_id()
 
 
 class Machine(models.Model):
     """One version of a program under test. A baseline has no owner."""
 
     owner = models.ForeignKey(Person, models.PROTECT, null=True, related_name="machines")
-    name = models.CharField(max_length=60)
-    version = models.CharField(max_length=40)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    version = models.CharField(max_length=MAX_VERSION_LENGTH)
     key_hash = models.CharField(max_length=64, unique=True, null=True, editable=False)
     key_hint = models.CharField(max_length=12, blank=True, help_text="The start of its key.")
     created_at = models.DateTimeField(default=timezone.now)
@@ -68,7 +78,7 @@ class Approval(models.Model):
 
 
 class TrialUsage(models.Model):
-    """The sealed batteries that unapproved accounts have drawn. Deleting an account gives none back."""
+    """How many sealed batteries unapproved accounts have drawn. Deleting an account gives none back."""
 
     language = models.CharField(max_length=24, primary_key=True)
     batteries = models.IntegerField(default=0)
@@ -78,7 +88,7 @@ class TrialUsage(models.Model):
 
 
 class Entry(models.Model):
-    """A machine's pooled score in one pool. Derived from its batteries; `recompute` rebuilds it."""
+    """A machine's total score in one pool. It is derived from its batteries, and `recompute` rebuilds it."""
 
     machine = models.ForeignKey(Machine, models.CASCADE, related_name="entries", db_index=False)
     pool = models.CharField(max_length=10, choices=Pool)
@@ -103,6 +113,8 @@ class Entry(models.Model):
 
 
 class Release(models.Model):
+    """A named, frozen copy of the practice pool, so that scores on it can be repeated."""
+
     name = models.CharField(primary_key=True, max_length=60)
     checksum = models.CharField(max_length=64)
     size = models.IntegerField()
@@ -117,6 +129,8 @@ class Release(models.Model):
 
 
 class ReleaseItem(models.Model):
+    """One question of a release, with the answer that it had when the release was cut."""
+
     release = models.ForeignKey(Release, models.CASCADE, related_name="items", db_index=False)
     position = models.IntegerField(help_text="In the order of the texts' code points.")
     text = models.CharField(max_length=300)
@@ -133,9 +147,12 @@ class ReleaseItem(models.Model):
 
 
 class Battery(models.Model):
-    """One row holds all the items with their key, so nothing that happens later can change it."""
+    """One test, as it was drawn. Its id is a secret: whoever knows it can answer through the API.
 
-    id = models.CharField(primary_key=True, max_length=30, default=new_battery_id)
+    One row holds all the items with their key, so nothing that happens later can change them.
+    """
+
+    id = models.CharField(primary_key=True, max_length=BATTERY_ID_LENGTH, default=new_battery_id)
     pool = models.CharField(max_length=10, choices=Pool)
     size = models.IntegerField()
     items = models.JSONField()
@@ -181,8 +198,28 @@ class Battery(models.Model):
         return self.pool == Pool.SEALED
 
     @property
+    def repeats_a_result(self) -> bool:
+        """Return whether it has the items of an earlier result, as a retrial or through `same_as`."""
+        return bool(self.retrial_of_id or self.same_as_id)
+
+    @property
+    def next_position(self) -> int:
+        """Return the position, counted from 1, of the next item to answer in a test by hand."""
+        return len(self.draft) + 1
+
+    @property
+    def pool_description(self) -> str:
+        """Return where the items came from, such as "Practice, release starter-1, seed 7"."""
+        parts = [self.pool.capitalize()]
+        if self.topic:
+            parts.append(f"topic {self.topic}")
+        if self.release:
+            parts.append(f"release {self.release}, seed {self.seed}")
+        return ", ".join(parts)
+
+    @property
     def key_description(self) -> str:
-        """Who gave the answers, such as "40 model-written (provisional), 10 voted"."""
+        """Return who gave the answers, such as "40 model-written (provisional), 10 voted"."""
         bases = Counter(
             item.basis + (" (provisional)" if item.provisional else "") for item in self.mindpixels
         )
@@ -190,13 +227,20 @@ class Battery(models.Model):
 
 
 class GradedItem(NamedTuple):
+    """One item of a battery, with the reading of the answer that it got."""
+
     position: int
     mindpixel: Mindpixel
     reading: str
 
     @property
     def answer(self) -> bool | None:
+        """Return the taker's answer, or None if it was skipped or unreadable."""
         return {YES: True, NO: False}.get(self.reading)
+
+    @property
+    def skipped(self) -> bool:
+        return self.reading == SKIPPED
 
     @property
     def correct(self) -> bool:
@@ -204,6 +248,8 @@ class GradedItem(NamedTuple):
 
 
 class Result(models.Model):
+    """A graded battery. It never changes, and its id is public."""
+
     id = models.CharField(primary_key=True, max_length=24, default=new_id)
     battery = models.OneToOneField(Battery, models.PROTECT, related_name="result")
     readings = models.TextField()
@@ -235,17 +281,22 @@ class Result(models.Model):
 
     @property
     def taker(self) -> str:
-        """Who took it, as far as they said."""
+        """Return a name for whoever took the test. A program's name is the one that it reported."""
         if self.battery.by_hand:
             return "A person"
         if self.battery.machine:
             return str(self.battery.machine)
-        named = (self.run or {}).get("model")
-        return clean_line(named)[:60] if isinstance(named, str) and named.strip() else "A program"
+        model_name = (self.run or {}).get("model")
+        if isinstance(model_name, str) and model_name.strip():
+            return clean_line(model_name)[:MAX_NAME_LENGTH]
+        return "A program"
 
     @property
     def scored(self) -> bool:
-        """A sealed retrial shows no score: two scores on the same items would give away some of the key."""
+        """Return whether the score may be shown.
+
+        A sealed retrial shows none, because two scores on the same items would give away some of the key.
+        """
         return not (self.battery.sealed and self.battery.retrial_of_id)
 
     @property
@@ -278,9 +329,11 @@ class Result(models.Model):
 
     @property
     def yes_rate(self) -> float | None:
-        read = self.size - self.unanswered - self.unreadable
-        return self.readings.count(YES) / read if read else None
+        """Return the share of the readable answers that were yes, or None if there were none."""
+        readable = self.size - self.unanswered - self.unreadable
+        return self.readings.count(YES) / readable if readable else None
 
     @property
     def provisional_share(self) -> float:
+        """Return the share of the items whose answer was not settled by votes."""
         return sum(item.provisional for item in self.battery.mindpixels) / self.size

@@ -1,4 +1,7 @@
-"""Geometry for the SVG charts. Positions are percentages where they can be, so text keeps its size."""
+"""Template tags and filters that work out the geometry of the SVG charts.
+
+Positions are percentages where they can be, so that text keeps its size when a chart is resized.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -8,40 +11,65 @@ from typing import Any
 
 from django import template
 
-from mindpixel.mist.queries.people_scores import PeopleScores
+from mindpixel.mist.rules.people_baseline import PeopleScores
+from mindpixel.web.filters import percent
 
 register = template.Library()
 
-CELL = 10
-# Each kind has its own shape, so that colour is never the only signal.
-_SQUARE, _DOT = "m1 1h8v8h-8z", "m1 5a4 4 0 1 0 8 0a4 4 0 1 0-8 0"
-_SHAPES = {
-    "yes": _SQUARE,
-    "no": _DOT,
+MOSAIC_CELL_SIZE = 10
+MOSAIC_MIN_COLUMNS = 24
+MOSAIC_ASPECT_RATIO = 1.6
+# The SVG path of each kind of cell. Each has its own shape, so that colour is never the only signal.
+MOSAIC_SHAPES = {
+    "yes": "m1 1h8v8h-8z",
+    "no": "m1 5a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
     "faint-yes": "m2 2h6v6h-6z",
     "faint-no": "m2 5a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
     "open": "m1.7 1.7h6.6v6.6h-6.6z",
     "contested": "m1 9l4-8l4 8z",
 }
 
+# The score line's distances are in pixels, measured from its top.
+HEADER_HEIGHT = 30
+ROW_HEIGHT = 56
+FIRST_ROW_Y = 62
+# People's scores are drawn as a histogram on the axis, with a bar at every 5 percentage points.
+HISTOGRAM_STEPS = 20
+MIN_BAR_HEIGHT = 2
+MAX_BAR_HEIGHT = 30
+AXIS_TICKS = (0, 0.25, 0.5, 0.75, 1)
+
 
 @register.filter
 def along(share: float) -> str:
+    """Format a share from 0 to 1 as an SVG position or width, such as "62.50%"."""
     return f"{100 * share:.2f}%"
+
+
+@register.filter
+def label_anchor(share: float) -> str:
+    """Return the `text-anchor` of a label, so that one near an end of the line grows towards the middle."""
+    if share < 0.25:
+        return "start"
+    if share > 0.75:
+        return "end"
+    return "middle"
 
 
 @register.inclusion_tag("components/mosaic.html")
 def mosaic(cells: Sequence[tuple[int, str]]) -> dict[str, Any]:
-    columns = max(24, ceil(sqrt(len(cells) * 1.6)))
-    paths: dict[str, list[str]] = defaultdict(list)
-    for place, (_, kind) in enumerate(cells):
-        row, column = divmod(place, columns)
-        paths[kind].append(f"M{column * CELL} {row * CELL}{_SHAPES[kind]}")
+    """Draw a grid of (question id, kind) cells, with one SVG path for all the cells of each kind."""
+    columns = max(MOSAIC_MIN_COLUMNS, ceil(sqrt(len(cells) * MOSAIC_ASPECT_RATIO)))
+    shapes_by_kind: dict[str, list[str]] = defaultdict(list)
+    for index, (_, kind) in enumerate(cells):
+        row, column = divmod(index, columns)
+        x, y = column * MOSAIC_CELL_SIZE, row * MOSAIC_CELL_SIZE
+        shapes_by_kind[kind].append(f"M{x} {y}{MOSAIC_SHAPES[kind]}")
     return {
         "columns": columns,
-        "width": columns * CELL,
-        "height": ceil(len(cells) / columns) * CELL,
-        "paths": {kind: "".join(shapes) for kind, shapes in paths.items()},
+        "width": columns * MOSAIC_CELL_SIZE,
+        "height": ceil(len(cells) / columns) * MOSAIC_CELL_SIZE,
+        "paths": {kind: "".join(shapes) for kind, shapes in shapes_by_kind.items()},
         "ids": " ".join(str(question_id) for question_id, _ in cells),
         "size": len(cells),
     }
@@ -49,39 +77,71 @@ def mosaic(cells: Sequence[tuple[int, str]]) -> dict[str, Any]:
 
 @register.inclusion_tag("components/score_line.html")
 def score_line(people: PeopleScores, *rows: Any) -> dict[str, Any]:
-    """Each row has a `label`, a `score` and an `interval`."""
-    shown = [row for row in rows if row]
-    bands = Counter(round(score * 20) / 20 for score in people.scores)
-    tallest = max(bands.values(), default=1)
-    axis = 30 + 56 * len(shown) + (56 if bands else 0)
+    """Draw scores with their intervals on a line that also marks chance and people's scores.
+
+    Each row has a `label`, a `score` and an `interval`. An empty row is left out.
+    """
+    shown_rows = [row for row in rows if row]
+    axis_y = HEADER_HEIGHT + ROW_HEIGHT * len(shown_rows)
+    if people.scores:
+        axis_y += ROW_HEIGHT
     return {
-        "rows": [(row, 62 + 56 * place) for place, row in enumerate(shown)],
+        "rows": [(row, FIRST_ROW_Y + ROW_HEIGHT * index) for index, row in enumerate(shown_rows)],
         "people": people,
-        "bands": [(share, axis - max(2, round(30 * n / tallest))) for share, n in bands.items()],
-        "axis": axis,
-        "ticks": (0, 0.25, 0.5, 0.75, 1),
+        "bars": [(share, axis_y - height) for share, height in _compute_bar_heights(people.scores).items()],
+        "axis_y": axis_y,
+        "ticks": AXIS_TICKS,
+        "description": _describe_score_line(people, shown_rows),
     }
 
 
+def _compute_bar_heights(scores: Sequence[float]) -> dict[float, int]:
+    """Return the height of each bar of the histogram, by the score that it stands at."""
+    counts = Counter(round(score * HISTOGRAM_STEPS) / HISTOGRAM_STEPS for score in scores)
+    largest_count = max(counts.values(), default=1)
+    return {
+        share: max(MIN_BAR_HEIGHT, round(MAX_BAR_HEIGHT * count / largest_count))
+        for share, count in counts.items()
+    }
+
+
+def _describe_score_line(people: PeopleScores, rows: Sequence[Any]) -> str:
+    """Return the chart in words, for screen readers."""
+    sentences = []
+    for row in rows:
+        low, high = row.interval
+        sentences.append(f"{row.label}: {percent(row.score)}, from {percent(low)} to {percent(high)}.")
+    sentences.append("Chance is 50%.")
+    if people.mean is not None:
+        sentences.append(f"People average {percent(people.mean)}.")
+    return " ".join(sentences)
+
+
 @register.inclusion_tag("components/growth.html")
-def growth(days: Sequence[dict[str, Any]], what: str) -> dict[str, Any]:
-    """A running total as steps, on a time axis that starts the day before the first entry."""
+def growth(days: Sequence[dict[str, Any]], total_name: str) -> dict[str, Any]:
+    """Draw each day's running total as a step, on a time axis that starts just before the first day."""
     dates = [date.fromisoformat(day["date"]) for day in days]
-    span, top = (dates[-1] - dates[0]).days + 1, days[-1][what]
-    steps = "".join(
-        f"H{100 * ((when - dates[0]).days + 0.5) / span:.2f}V{100 - 100 * day[what] / (top or 1):.2f}"
-        for when, day in zip(dates, days, strict=True)
-    )
-    return {"path": f"M0 100{steps}H100", "top": top, "what": what, "first": dates[0], "last": dates[-1]}
+    days_spanned = (dates[-1] - dates[0]).days + 1
+    final_total = days[-1][total_name]
+    path = "M0 100"
+    for day, day_date in zip(days, dates, strict=True):
+        x = 100 * ((day_date - dates[0]).days + 0.5) / days_spanned
+        y = 100 - 100 * day[total_name] / (final_total or 1)
+        path += f"H{x:.2f}V{y:.2f}"
+    return {
+        "path": f"{path}H100",
+        "top": final_total,
+        "what": total_name,
+        "first": dates[0],
+        "last": dates[-1],
+    }
 
 
 @register.inclusion_tag("components/bar.html")
-def bar(solid: float, whole: float, most: int, kind: str = "faint") -> dict[str, Any]:
-    """A part drawn over its whole, out of `most`. The numbers stand beside it as text."""
-    return {"solid": solid / (most or 1), "whole": whole / (most or 1), "kind": kind}
+def bar(part: float, whole: float, full_width: int, kind: str = "faint") -> dict[str, Any]:
+    """Draw a solid bar for `part` over a bar for `whole`, whose CSS class is `kind`.
 
-
-@register.filter
-def label_anchor(share: float) -> str:
-    """A label near an end of the line grows towards the middle."""
-    return "end" if share > 0.75 else "start" if share < 0.25 else "middle"
+    A value of `full_width` fills the chart. The page must give the numbers beside it as text.
+    """
+    scale = full_width or 1
+    return {"solid": part / scale, "whole": whole / scale, "kind": kind}

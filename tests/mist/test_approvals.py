@@ -47,7 +47,7 @@ def test_deleting_an_account_gives_no_trial_back_and_a_refused_draw_takes_none()
     person = newcomer(1)
     assert can_draw(person)
     delete_person(person=person, password=make.PASSWORD)
-    assert approvals.trials_left("en") == 2
+    assert approvals.count_trials_left("en") == 2
 
 
 @pytest.mark.django_db(transaction=True)
@@ -112,6 +112,6 @@ def test_a_revoked_keys_open_battery_is_answered_only_with_the_new_key(change, p
     change(owner=owner, machine_id=bot.pk)
     codes = [call(path, answers, key).json()["code"] for key in (None, old_key, other_key)]
     assert codes == ["key_revoked", "invalid_key", "key_revoked"]
-    assert not any(row.items for row in leaderboard.list_rows(pool))
+    assert not any(row.items for row in leaderboard.list_leaderboard_rows(pool))
     new_key = machines.issue_key(owner=owner, machine_id=bot.pk)[1]
     assert call(path, answers, new_key).json()["correct"] == 25

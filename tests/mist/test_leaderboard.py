@@ -10,7 +10,8 @@ from mindpixel.core.scoring import wilson
 from mindpixel.mist.actions import baselines, drawing, entries, grading, machines
 from mindpixel.mist.models import Entry, Result
 from mindpixel.mist.queries import leaderboard
-from mindpixel.mist.queries import machines as machines_queries
+from mindpixel.mist.queries.machines import get_machine_by_key
+from mindpixel.mist.rules.ranking import lower_bound
 from tests.support import make
 from tests.support.pages import words
 
@@ -34,9 +35,9 @@ def sit(bot, answer=lambda item: item.answer, size=200):
 
 
 def board():
-    rows = leaderboard.list_rows("sealed")
+    rows = leaderboard.list_leaderboard_rows("sealed")
     entries.rebuild_entries()
-    assert leaderboard.list_rows("sealed") == rows
+    assert leaderboard.list_leaderboard_rows("sealed") == rows
     return rows
 
 
@@ -101,7 +102,7 @@ def test_an_account_registers_a_machine_whose_key_is_shown_once(client, owner):
     client.force_login(owner)
     form = {"name": "<b>Bot</b>", "version": "1"}
     key = words(client.post("/machines/", form)).split("MINDPIXEL_KEY=")[1].split()[0]
-    sit(machines_queries.get_machine_by_key(key))
+    sit(get_machine_by_key(key))
     assert key not in client.get("/machines/").text
     assert "registered that name" in client.post("/machines/", form).text
     assert "1 <b>Bot</b> 1 by ada 100%" in words(client.get("/leaderboard/"))
@@ -117,7 +118,7 @@ def test_a_coin_that_stops_when_ahead_seldom_passes():
         totals = list(accumulate(coin.getrandbits(50).bit_count() for _ in range(100)))
         for name in passed:
             passed[name] += any(
-                leaderboard.lower_bound(
+                lower_bound(
                     correct, 50 * runs, versions=1, score_updates=runs - 3 if name == "widened" else 1
                 )
                 > 0.5

@@ -8,8 +8,10 @@ from mindpixel.core.batteries import draw_seeded
 from mindpixel.core.errors import Conflict
 from mindpixel.core.settling import NO
 from mindpixel.corpus.models import Question
-from mindpixel.mist.queries import releases
-from mindpixel.mist.rules.citing import bibtex
+from mindpixel.mist.actions import releases
+from mindpixel.mist.models import Release
+from mindpixel.mist.queries.releases import list_releases
+from mindpixel.mist.rules.citing import format_bibtex
 from tests.support import make
 from tests.support.pages import words
 from tests.support.services import Site
@@ -44,13 +46,21 @@ def test_two_installs_give_the_same_battery(tmp_path):
 
 def test_what_published_scores_cite_never_changes(db):
     assert (
-        releases.get_release("starter-1").checksum
+        releases.get_or_store_release("starter-1").checksum
         == "2e8c5b4424d5357615b9fb1dfb9533d4fb96d19a348a45916160ef46347462af"
     )
     assert (
         make.result(release="starter-1", seed=1, size=200).battery.checksum
         == "ddab5b6688e1dc6a48508bdc1555a63cbaaca2ac8f4051a1d573c22fc41adcdb"
     )
+
+
+def test_the_built_in_release_is_listed_once_and_listing_stores_nothing(db):
+    (listed,) = list_releases()
+    assert not Release.objects.exists()
+    stored = releases.get_or_store_release("starter-1")
+    assert listed.summary == stored.summary
+    assert list_releases() == [stored]
 
 
 def test_a_release_stays_as_it_was_cut(db):
@@ -68,7 +78,7 @@ def test_a_result_page_breaks_down_and_cites(client, db):
     page = words(client.get(result.get_absolute_url()))
     assert "Key is yes 50 of 50 Key is no 0 of 50" in page
     assert "By topic" in page
-    entry = bibtex(result, link="http://x/")
+    entry = format_bibtex(result, link="http://x/")
     assert "release starter-1, seed 0, size 100" in entry
     assert "100 model-written (provisional)" in entry
     assert r"a\_b \textbraceleft{}50\%" in entry

@@ -13,8 +13,7 @@ from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.actions import caching, contributing, refitting
 from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import Question
-from mindpixel.mist.actions import drawing, grading, machines
-from mindpixel.mist.queries import releases
+from mindpixel.mist.actions import drawing, grading, machines, releases
 from mindpixel.upkeep import snapshots
 from mindpixel.upkeep.unsealing import unseal
 from tests.support import make

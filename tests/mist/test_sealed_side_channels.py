@@ -43,7 +43,7 @@ def test_a_sealed_question_is_dealt_and_counted_alike_whether_or_not_its_votes_a
     make.imported({"Is it secret?": None}, sealed=True)
     question, observed = Question.objects.get(), []
     for answer in [YES, *others]:
-        observed.append((question.queue, question.needed, leaderboard.missing_questions()))
+        observed.append((question.queue, question.needed, leaderboard.count_missing_questions()))
         make.votes(question, [answer])
     assert observed == [(2 if n < 10 else 4, 20 - n, 200 if n < 5 else 199) for n in range(20)]
     assert (question.status, question.queue) == (status, None)
@@ -69,7 +69,7 @@ def test_a_voter_never_learns_a_sealed_questions_place_in_its_file(client):
 
 def test_the_leaderboard_does_not_count_either_answer():
     make.pool(130, 20, sealed=True)
-    assert leaderboard.missing_questions() == 50
+    assert leaderboard.count_missing_questions() == 50
 
 
 def test_sealed_votes_do_not_reach_the_public_probabilities():

@@ -112,7 +112,9 @@ def result(answer=lambda item: item.answer, *, run=None, **request):
     if not battery.by_hand:
         return grading.grade_battery(battery=battery, answers=answers, run=run)
     for position, given in answers:
-        battery = grading.answer_item(battery_id=battery.pk, position=position, answer=given)
+        battery = grading.answer_item(
+            person=battery.person, battery_id=battery.pk, position=position, answer=given
+        )
     return battery.result
 
 

@@ -15,26 +15,30 @@ def request_approval(*, person: Person, note: str) -> None:
     """Put the account on the staff's list. Asking again changes nothing."""
     if not person.username or person.banned:
         raise Forbidden("Only an account that is not banned can ask for the sealed pool.")
-    if len(note) > MAX_NOTE_LENGTH or len(note := clean_line(note)) > MAX_NOTE_LENGTH:
+    # A note that is already too long is not cleaned. Cleaning can also make a note longer.
+    if len(note) <= MAX_NOTE_LENGTH:
+        note = clean_line(note)
+    if len(note) > MAX_NOTE_LENGTH:
         raise Refusal(f"The note has at most {MAX_NOTE_LENGTH} characters.")
     Approval.objects.get_or_create(person=person, defaults={"note": note})
 
 
-def approve(*, moderator: Person, person_id: int) -> None:
+def approve_account(*, moderator: Person, person_id: int) -> None:
     """Grant a request. Granting it again changes nothing."""
     require_moderator(moderator)
     approvals.waiting().filter(pk=person_id).update(approved_at=timezone.now())
-    if not approvals.approved().filter(pk=person_id).exists():
+    if not approvals.list_approved().filter(pk=person_id).exists():
         raise Conflict("That request is no longer waiting: it was declined, or the account was closed.")
 
 
-def withdraw(*, moderator: Person, person_id: int) -> None:
+def withdraw_approval(*, moderator: Person, person_id: int) -> None:
     """Decline a request or withdraw an approval. The account may ask again."""
     require_moderator(moderator)
     Approval.objects.filter(pk=person_id).delete()
 
 
 def approve_from_terminal(person: Person) -> None:
+    """Approve an account without a request or a moderator. Only the operator's command line calls this."""
     Approval.objects.update_or_create(person=person, defaults={"approved_at": timezone.now()})
 
 
@@ -42,7 +46,7 @@ def spend_trial(language: str) -> None:
     """Take one battery from the unapproved accounts' allowance, inside the draw's transaction."""
     TrialUsage.objects.get_or_create(language=language)
     available = TrialUsage.objects.filter(
-        language=language, batteries__lt=approvals.trial_allowance(language)
+        language=language, batteries__lt=approvals.get_trial_allowance(language)
     )
     if not available.update(batteries=F("batteries") + 1):
         raise Forbidden(

@@ -1,28 +1,45 @@
-"""Drawing batteries."""
+"""Drawing batteries: new ones, repeats of a result, and retrials."""
 
 import secrets
 from datetime import timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from mindpixel.core import batteries
-from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel
+from mindpixel.core.batteries import DEFAULT_SIZE, MIN_SEALED_SIZE, Mindpixel, checksum
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.core.errors import Conflict, Forbidden, Refusal, TooMany, Unauthenticated
+from mindpixel.core.errors import Conflict, Refusal, TooMany
 from mindpixel.core.text import clean_language, clean_topic
 from mindpixel.corpus.models import Pool
-from mindpixel.db import sql
-from mindpixel.mist.actions import approving, entries
+from mindpixel.mist.actions import entries
+from mindpixel.mist.actions.approving import spend_trial
+from mindpixel.mist.actions.releases import get_or_store_release
 from mindpixel.mist.models import Battery, Machine, Result
-from mindpixel.mist.queries import approvals, pools, releases, results
-from mindpixel.mist.queries import batteries as batteries_queries
+from mindpixel.mist.queries import pools
+from mindpixel.mist.queries.approvals import is_approved
+from mindpixel.mist.queries.batteries import get_battery_result, get_open_sealed_battery_id
+from mindpixel.mist.queries.releases import draw_release_items
+from mindpixel.mist.queries.results import get_result
+from mindpixel.mist.rules.permissions import require_retrial_taker, require_sealed_pool_account
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
 QUOTA_PERIOD = timedelta(days=1)
+# A seed that the site chooses is below this, so that it is short enough to cite.
+RANDOM_SEED_LIMIT = 10**9
+# The fields of a battery that say where its items came from. A repeat or a retrial copies them.
+ORIGIN_FIELDS = ("pool", "language", "topic", "release", "seed")
+
+
+class _Taker(NamedTuple):
+    """Who a battery is drawn for. For a machine, `person` is its owner."""
+
+    person: Person | None
+    machine: Machine | None
+    key_hash: str | None
+    by_hand: bool
 
 
 def draw_battery(
@@ -32,128 +49,140 @@ def draw_battery(
     machine: Machine | None = None,
     by_hand: bool = False,
 ) -> Battery:
-    """Draw and save a battery for a person, a machine, or an anonymous caller."""
+    """Draw and save a battery for a person, a machine, or an anonymous caller.
+
+    `by_hand` means that the person answers it on the site's pages, and not through the API.
+    """
     request.validate()
-    taker: dict[str, Any] = {
-        "person": machine.owner if machine else person,
-        "machine": machine,
-        "key_hash": machine.key_hash if machine else None,
-        "by_hand": by_hand,
-    }
+    if machine:
+        taker = _Taker(machine.owner, machine, machine.key_hash, by_hand)
+    else:
+        taker = _Taker(person, None, None, by_hand)
     if request.same_as:
         original = _get_result_to_repeat(request.same_as, request)
-        return _again(original.battery, **taker, same_as=original)
-    size, language = request.size or batteries.DEFAULT_SIZE, clean_language(request.language or "")
+        return _save_reordered_copy(original.battery, taker, same_as=original)
+    size = request.size or DEFAULT_SIZE
+    filters = _build_filters(request)
     if request.is_sealed:
-        return _draw_sealed(**taker, size=size, language=language)
-    topic = clean_topic(request.topic) if request.topic else ""
-    release, seed = request.release or "", request.seed
-    if release:
-        seed = secrets.randbelow(10**9) if seed is None else seed
-        items = releases.draw_items(release=release, seed=seed, language=language, topic=topic, size=size)
-    else:
-        items = pools.draw_items(pool=Pool.PRACTICE, language=language, topic=topic, size=size)
-    return _save(
-        items, **taker, pool=Pool.PRACTICE, language=language, topic=topic, release=release, seed=seed
-    )
+        return _draw_sealed(taker, size, filters)
+    if request.release:
+        seed = secrets.randbelow(RANDOM_SEED_LIMIT) if request.seed is None else request.seed
+        items = draw_release_items(get_or_store_release(request.release), seed=seed, size=size, **filters)
+        return _save_new(items, taker, filters, pool=Pool.PRACTICE, release=request.release, seed=seed)
+    items = pools.draw_items(pool=Pool.PRACTICE, size=size, **filters)
+    return _save_new(items, taker, filters, pool=Pool.PRACTICE)
+
+
+def draw_retrial(*, battery: Battery) -> Battery:
+    """Draw a graded battery's items in a new order, for the same taker.
+
+    This is for the API and the command line, where whoever knows the battery's secret id is its taker.
+    """
+    result = get_battery_result(battery)
+    if result is None:
+        raise Conflict("Answer this battery before asking for a retrial.", code="not_graded")
+    taker = _Taker(battery.person, battery.machine, battery.key_hash, battery.by_hand)
+    with transaction.atomic():
+        if battery.sealed:
+            # The lock stops two requests that come at once from each drawing a retrial.
+            Result.objects.select_for_update(no_key=True).get(pk=result.pk)
+            if battery.retrial_of_id or result.retrials.exists():
+                raise Conflict("A sealed battery allows one retrial.", code="retrial_used")
+        return _save_reordered_copy(battery, taker, retrial_of=result)
+
+
+def draw_retrial_by_hand(*, person: Person, result: Result) -> Battery:
+    """Draw a retrial from a result's page. That page is public, so the person must be the result's taker."""
+    require_retrial_taker(result.battery, person)
+    return draw_retrial(battery=result.battery)
+
+
+def _build_filters(request: BatteryRequest) -> dict[str, Any]:
+    """Return the lookups that choose the items. They apply to both `Question` and `ReleaseItem`."""
+    filters: dict[str, Any] = {"language": clean_language(request.language or "")}
+    if request.topic:
+        filters["topic"] = clean_topic(request.topic)
+    return filters
 
 
 def _get_result_to_repeat(result_id: str, request: BatteryRequest) -> Result:
-    original = results.get_result(result_id)
+    """Return the result that `same_as` names, and refuse any other field that would change its items."""
+    original = get_result(result_id)
     if original.battery.sealed:
         raise Refusal("same_as must be a practice result: a sealed result's items are not shared.")
-    other_size = request.size not in (None, original.size)
-    other_language = request.language and clean_language(request.language) != original.battery.language
-    if request.topic or request.release or request.seed is not None or other_size or other_language:
+    given_fields = {name for name, value in request.as_json().items() if value != ""}
+    has_other_fields = bool(given_fields - {"same_as", "pool", "size", "language"})
+    size_differs = request.size not in (None, original.size)
+    language_differs = request.language and clean_language(request.language) != original.battery.language
+    if has_other_fields or size_differs or language_differs:
         raise Refusal(
             "same_as repeats a result's items, so leave out size, language, topic, release and seed."
         )
     return original
 
 
-def draw_retrial(*, battery: Battery) -> Battery:
-    """The same items in a new order, for the same taker. Whoever holds the battery's id is that taker."""
-    result = batteries_queries.result_of(battery)
-    if result is None:
-        raise Conflict("Answer this battery before asking for a retrial.", code="not_graded")
-    with transaction.atomic():
-        if battery.sealed:
-            Result.objects.select_for_update(no_key=True).get(pk=result.pk)
-            if battery.retrial_of_id or result.retrials.exists():
-                raise Conflict("A sealed battery allows one retrial.", code="retrial_used")
-        return _again(
-            battery,
-            person=battery.person,
-            machine=battery.machine,
-            key_hash=battery.key_hash,
-            by_hand=battery.by_hand,
-            retrial_of=result,
-        )
-
-
 @transaction.atomic
-def _draw_sealed(
-    *, person: Person | None, machine: Machine | None, size: int, language: str, **fields: Any
-) -> Battery:
-    if person is None or not person.username:
-        raise Unauthenticated("A sealed battery needs an account, or the key of one of its machines.")
-    if person.banned:
-        raise Forbidden("A moderator has closed the sealed pool to this account.")
+def _draw_sealed(taker: _Taker, size: int, filters: dict[str, Any]) -> Battery:
+    account = require_sealed_pool_account(taker.person)
     if size < MIN_SEALED_SIZE:
         raise Refusal(f"A sealed battery has at least {MIN_SEALED_SIZE} items.")
     # The lock makes one account's requests take turns, so the limits hold when they come at once.
-    Person.objects.select_for_update(no_key=True).get(pk=person.pk)
-    if machine and (waiting := batteries_queries.open_sealed_battery_id(machine)):
+    Person.objects.select_for_update(no_key=True).get(pk=account.pk)
+    if taker.machine and (open_battery_id := get_open_sealed_battery_id(taker.machine)):
         raise Conflict(
             "This machine has a sealed battery open. Answer that one first.",
             code="battery_open",
-            battery=waiting,
+            battery=open_battery_id,
         )
-    _check_quota(person)
-    items = pools.draw_items(pool=Pool.SEALED, language=language, topic="", size=size)
-    if not (approved := approvals.is_approved(person)):
-        approving.spend_trial(language)
-    battery = _save(
-        items,
-        person=person,
-        machine=machine,
-        pool=Pool.SEALED,
-        language=language,
-        # Otherwise free accounts could wear the pool out, and so have it published.
-        exposure_owed=approved,
-        **fields,
-    )
+    _check_quota(account)
+    items = pools.draw_items(pool=Pool.SEALED, size=size, **filters)
+    approved = is_approved(account)
+    if not approved:
+        spend_trial(filters["language"])
+    # Only an approved account's draw adds to the questions' exposure.
+    # Otherwise free accounts could wear the pool out, and so have it published.
+    battery = _save_new(items, taker, filters, pool=Pool.SEALED, exposure_owed=approved)
     entries.add_draw(battery)
     return battery
 
 
-def _check_quota(person: Person) -> None:
+def _check_quota(account: Person) -> None:
+    """Refuse an account that has drawn all its sealed batteries for the day, and say how long to wait."""
     now = timezone.now()
-    recent = person.batteries.filter(pool=Pool.SEALED, retrial_of=None, created_at__gt=now - QUOTA_PERIOD)
-    times = list(recent.order_by("-created_at").values_list("created_at", flat=True)[: settings.SEALED_QUOTA])
-    if len(times) == settings.SEALED_QUOTA:
+    quota = settings.SEALED_QUOTA
+    recent = account.batteries.filter(pool=Pool.SEALED, retrial_of=None, created_at__gt=now - QUOTA_PERIOD)
+    draw_times = list(recent.order_by("-created_at").values_list("created_at", flat=True)[:quota])
+    if len(draw_times) == quota:
+        wait = draw_times[-1] + QUOTA_PERIOD - now
         raise TooMany(
-            f"An account may draw {settings.SEALED_QUOTA} sealed batteries in 24 hours. "
-            "Wait, or use the practice pool.",
-            retry_after=int((times[-1] + QUOTA_PERIOD - now).total_seconds()) + 1,
+            f"An account may draw {quota} sealed batteries in 24 hours. Wait, or use the practice pool.",
+            retry_after=int(wait.total_seconds()) + 1,
         )
 
 
-def _again(battery: Battery, **fields: Any) -> Battery:
-    items = pools.shuffled(battery.mindpixels)
-    while items == battery.mindpixels:
+def _save_new(items: list[Mindpixel], taker: _Taker, filters: dict[str, Any], **fields: Any) -> Battery:
+    """Save newly drawn items, with those of their filters that a battery has a field for."""
+    origin = {name: value for name, value in filters.items() if name in ORIGIN_FIELDS}
+    return _save_battery(items, taker, **origin, **fields)
+
+
+def _save_reordered_copy(original: Battery, taker: _Taker, **fields: Any) -> Battery:
+    items = pools.shuffled(original.mindpixels)
+    while items == original.mindpixels:
         items = pools.shuffled(items)
-    kept = {name: getattr(battery, name) for name in ("pool", "language", "topic", "release", "seed")}
-    return _save(items, **kept, **fields)
+    origin = {name: getattr(original, name) for name in ORIGIN_FIELDS}
+    return _save_battery(items, taker, **origin, **fields)
 
 
-def _save(items: list[Mindpixel], *, person: Person | None, pool: str, **fields: Any) -> Battery:
-    battery = Battery(
+def _save_battery(items: list[Mindpixel], taker: _Taker, *, pool: str, **fields: Any) -> Battery:
+    return Battery.objects.create(
         items=items,
         size=len(items),
-        checksum=batteries.checksum(items, with_key=pool == Pool.PRACTICE),
-        person=get_or_create_guest(person) if person else None,
         pool=pool,
+        checksum=checksum(items, with_key=pool == Pool.PRACTICE),
+        person=get_or_create_guest(taker.person) if taker.person else None,
+        machine=taker.machine,
+        key_hash=taker.key_hash,
+        by_hand=taker.by_hand,
         **fields,
     )
-    return sql.insert(battery)

@@ -4,46 +4,58 @@ import hashlib
 
 from django.db import transaction
 
-from mindpixel.core.text import DEFAULT_LANGUAGE
-from mindpixel.mist.models import MIN_ITEMS, Battery, Entry, Result
+from mindpixel.mist.models import Battery, Entry, Result
+from mindpixel.mist.rules.ranking import MIN_ITEMS, counts_for_entry
 
-MARK = 8
+# `Entry.answered` holds this many bytes of hash for each question.
+HASH_BYTES = 8
+RESULTS_PER_FETCH = 100
 
 
 def add_draw(battery: Battery) -> None:
-    if entry := _lock(battery):
+    """Count a new battery in its machine's entry. Call it inside the transaction that saves the battery."""
+    if counts_for_entry(battery):
+        entry = _lock_entry(battery.machine_id, battery.pool)
         _count_draw(entry, battery)
         entry.save()
 
 
 def add_result(result: Result) -> None:
-    if entry := _lock(result.battery):
+    """Count a new result in its machine's entry. Call it inside the transaction that saves the result."""
+    battery = result.battery
+    if counts_for_entry(battery):
+        entry = _lock_entry(battery.machine_id, battery.pool)
         _count_result(entry, result)
         entry.save()
 
 
 def rebuild_entries() -> None:
-    counted = Battery.objects.filter(machine__isnull=False, retrial_of=None, language=DEFAULT_LANGUAGE)
-    for machine_id, pool in list(counted.values_list("machine", "pool").distinct()):
-        with transaction.atomic():
-            stored, _ = Entry.objects.select_for_update().get_or_create(machine_id=machine_id, pool=pool)
-            entry = Entry(pk=stored.pk, machine_id=machine_id, pool=pool)
-            own = counted.filter(machine=machine_id, pool=pool)
-            for battery in own.order_by("created_at").defer("items"):
-                _count_draw(entry, battery)
-            results = Result.objects.filter(battery__in=own).select_related("battery").order_by("created_at")
-            for result in results.iterator(100):
-                _count_result(entry, result)
-            entry.save()
+    """Compute every entry again from its batteries and results, with one transaction for each entry."""
+    machine_pools = Battery.objects.exclude(machine=None).values_list("machine", "pool").distinct()
+    for machine_id, pool in machine_pools:
+        batteries = Battery.objects.filter(machine=machine_id, pool=pool).defer("items")
+        if any(counts_for_entry(battery) for battery in batteries):
+            _rebuild_entry(machine_id, pool)
 
 
-def _lock(battery: Battery) -> Entry | None:
-    """Retrials stay out, as they follow a score. So do other languages, or entrants could pick their pool."""
-    if not battery.machine_id or battery.retrial_of_id or battery.language != DEFAULT_LANGUAGE:
-        return None
-    return Entry.objects.select_for_update().get_or_create(machine_id=battery.machine_id, pool=battery.pool)[
-        0
-    ]
+@transaction.atomic
+def _rebuild_entry(machine_id: int, pool: str) -> None:
+    stored_entry = _lock_entry(machine_id, pool)
+    entry = Entry(pk=stored_entry.pk, machine_id=machine_id, pool=pool)
+    batteries = Battery.objects.filter(machine=machine_id, pool=pool)
+    for battery in batteries.order_by("created_at").defer("items"):
+        if counts_for_entry(battery):
+            _count_draw(entry, battery)
+    results = Result.objects.filter(battery__in=batteries).select_related("battery").order_by("created_at")
+    for result in results.iterator(RESULTS_PER_FETCH):
+        if counts_for_entry(result.battery):
+            _count_result(entry, result)
+    entry.save()
+
+
+def _lock_entry(machine_id: int | None, pool: str) -> Entry:
+    entry, _ = Entry.objects.select_for_update().get_or_create(machine_id=machine_id, pool=pool)
+    return entry
 
 
 def _count_draw(entry: Entry, battery: Battery) -> None:
@@ -53,16 +65,24 @@ def _count_draw(entry: Entry, battery: Battery) -> None:
 
 
 def _count_result(entry: Entry, result: Result) -> None:
-    """Only a question's first answer counts, so asking until a question comes again gains nothing."""
+    """Add the answers to the questions that the machine meets for the first time.
+
+    Only a question's first answer counts, so asking until a question comes again gains nothing.
+    """
     answered = bytes(entry.answered)
-    met = {answered[start : start + MARK] for start in range(0, len(answered), MARK)}
-    marks = {hashlib.sha256(item.mindpixel.text.encode()).digest()[:MARK]: item for item in result.graded}
-    new = {mark: item for mark, item in marks.items() if mark not in met}
-    entry.answered = answered + b"".join(new)
-    entry.items += len(new)
-    entry.correct += sum(item.correct for item in new.values())
-    entry.score_updates += bool(new) and entry.items >= MIN_ITEMS
+    known_hashes = {answered[start : start + HASH_BYTES] for start in range(0, len(answered), HASH_BYTES)}
+    items_by_hash = {_hash_text(item.mindpixel.text): item for item in result.graded}
+    new_items = {digest: item for digest, item in items_by_hash.items() if digest not in known_hashes}
+    entry.answered = answered + b"".join(new_items.keys())
+    entry.items += len(new_items)
+    entry.correct += sum(item.correct for item in new_items.values())
+    if new_items and entry.items >= MIN_ITEMS:
+        entry.score_updates += 1
     entry.graded += 1
     entry.latest = result
     if entry.open_until == result.battery.expires_at:
         entry.open_until = None
+
+
+def _hash_text(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()[:HASH_BYTES]

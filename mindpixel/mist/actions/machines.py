@@ -6,19 +6,25 @@ from django.db import IntegrityError, transaction
 
 from mindpixel.core.errors import Conflict, Forbidden, NotFound, Refusal
 from mindpixel.core.text import clean_line
-from mindpixel.mist.models import Machine
+from mindpixel.mist.models import MAX_NAME_LENGTH, MAX_VERSION_LENGTH, Machine
 from mindpixel.people.models import Person
 from mindpixel.people.rules.tokens import hash_secret
 
 MAX_MACHINES = 500
+# This much of a key's start is stored, so that its owner can recognize it.
+KEY_HINT_LENGTH = 8
 
 
 def register_machine(*, owner: Person, name: str, version: str) -> tuple[Machine, str]:
+    """Register a machine for an account, and return it with its first API key."""
     if not owner.username or owner.banned:
         raise Forbidden("Only an account that is not banned can register a machine.")
     name, version = clean_line(name), clean_line(version)
-    if not (0 < len(name) <= 60 and 0 < len(version) <= 40):
-        raise Refusal("A machine needs a name of up to 60 characters and a version of up to 40.")
+    if not (0 < len(name) <= MAX_NAME_LENGTH and 0 < len(version) <= MAX_VERSION_LENGTH):
+        raise Refusal(
+            f"A machine needs a name of up to {MAX_NAME_LENGTH} characters "
+            f"and a version of up to {MAX_VERSION_LENGTH}."
+        )
     if owner.machines.count() >= MAX_MACHINES:
         raise Conflict(f"An account has at most {MAX_MACHINES} machine versions.")
     try:
@@ -32,18 +38,22 @@ def register_machine(*, owner: Person, name: str, version: str) -> tuple[Machine
 
 
 def issue_key(*, owner: Person, machine_id: int) -> tuple[Machine, str]:
-    """It replaces any earlier key."""
+    """Issue a new API key for the owner's machine, and revoke the old one. Return the machine and the key."""
     key = f"mpx_{secrets.token_hex(24)}"
-    return _set_key(owner, machine_id, key_hash=hash_secret(key), key_hint=key[:8]), key
+    machine = _set_key(owner, machine_id, key_hash=hash_secret(key), key_hint=key[:KEY_HINT_LENGTH])
+    return machine, key
 
 
 def revoke_key(*, owner: Person, machine_id: int) -> Machine:
-    """Its scores stay, or withdrawing the unlucky versions would pay."""
+    """Revoke the API key of the owner's machine.
+
+    The machine's scores stay on the leaderboard, or an owner could gain by withdrawing unlucky versions.
+    """
     return _set_key(owner, machine_id, key_hash=None, key_hint="")
 
 
-def _set_key(owner: Person, machine_id: int, **fields: str | None) -> Machine:
-    machine = Machine.objects.filter(pk=machine_id, owner=owner)
-    if not machine.update(**fields):
+def _set_key(owner: Person, machine_id: int, *, key_hash: str | None, key_hint: str) -> Machine:
+    own_machine = Machine.objects.filter(pk=machine_id, owner=owner)
+    if not own_machine.update(key_hash=key_hash, key_hint=key_hint):
         raise NotFound("You have no machine with this id.")
-    return machine.get()
+    return own_machine.get()

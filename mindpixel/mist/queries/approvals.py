@@ -14,26 +14,29 @@ QUESTIONS_PER_TRIAL = 15
 
 
 def is_approved(person: Person) -> bool:
-    return person.is_staff or approved().filter(person=person).exists()
+    """Return whether the account draws sealed batteries without using trials. Staff always do."""
+    return person.is_staff or list_approved().filter(person=person).exists()
 
 
-def trial_allowance(language: str) -> int:
+def get_trial_allowance(language: str) -> int:
+    """Return how many sealed batteries all the unapproved accounts together may draw."""
     return usable_sealed(language).count() // QUESTIONS_PER_TRIAL
 
 
-def trials_left(language: str) -> int:
+def count_trials_left(language: str) -> int:
     used = TrialUsage.objects.filter(language=language).values_list("batteries", flat=True).first() or 0
-    return max(0, trial_allowance(language) - used)
+    return max(0, get_trial_allowance(language) - used)
 
 
 def waiting() -> QuerySet[Approval]:
     """Return the requests that staff have not answered, oldest first."""
-    return _of_active_accounts().filter(approved_at=None).order_by("created_at")
+    return _approvals_of_active_accounts().filter(approved_at=None).order_by("created_at")
 
 
-def approved() -> QuerySet[Approval]:
-    return _of_active_accounts().exclude(approved_at=None).order_by("-approved_at", "pk")
+def list_approved() -> QuerySet[Approval]:
+    """Return the requests that staff have granted, newest first."""
+    return _approvals_of_active_accounts().exclude(approved_at=None).order_by("-approved_at", "pk")
 
 
-def _of_active_accounts() -> QuerySet[Approval]:
+def _approvals_of_active_accounts() -> QuerySet[Approval]:
     return Approval.objects.filter(person__banned=False, person__is_active=True).select_related("person")

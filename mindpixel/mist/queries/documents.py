@@ -1,11 +1,14 @@
-"""Batteries and results as the API and the command line give them."""
+"""Building the JSON documents of batteries and results, for the API and the command line.
+
+The OpenAPI document is built from the `TypedDict` classes here.
+"""
 
 from collections import Counter
 from datetime import datetime
 from typing import Any, Literal, NotRequired, TypedDict, cast
 
-from mindpixel.mist.models import Battery, Machine, Result
-from mindpixel.mist.queries import batteries
+from mindpixel.mist.models import Battery, GradedItem, Machine, Result
+from mindpixel.mist.queries.batteries import get_battery_result
 
 YesOrNo = Literal["yes", "no"]
 WORDS: dict[bool, YesOrNo] = {True: "yes", False: "no"}
@@ -77,29 +80,32 @@ class BatteryDocument(TypedDict):
 
 
 def battery_document(battery: Battery) -> BatteryDocument:
+    """Return the battery as its taker gets it, with the questions but without their answers."""
     return {
         "id": battery.pk,
         "pool": battery.pool,
         "size": battery.size,
-        "expires_at": timestamp(battery.expires_at),
+        "expires_at": _format_time(battery.expires_at),
         "items": [{"id": position, "text": item.text} for position, item in enumerate(battery.mindpixels, 1)],
     }
 
 
 def resumed_document(battery: Battery, *, site: str) -> BatteryDocument:
+    """Return the battery's document, with its result if it has been graded."""
     document = battery_document(battery)
-    if result := batteries.result_of(battery):
+    if result := get_battery_result(battery):
         document["result"] = result_document(result, site=site)
     return document
 
 
 def result_document(result: Result, *, site: str) -> ResultDocument:
+    """Return the result's public document. A sealed result has no items. `site` is the site's base URL."""
     battery = result.battery
     grade = {name: getattr(result, name) if result.scored else None for name in Grade.__annotations__}
     document: ResultDocument = {
         "id": result.pk,
         "url": site + result.get_absolute_url(),
-        "created_at": timestamp(result.created_at),
+        "created_at": _format_time(result.created_at),
         "pool": battery.pool,
         "size": result.size,
         **cast(Grade, grade),
@@ -118,18 +124,19 @@ def result_document(result: Result, *, site: str) -> ResultDocument:
         "run": result.run,
     }
     if not battery.sealed:
-        document["items"] = [
-            {
-                "id": item.position,
-                "question_id": item.mindpixel.question_id,
-                "text": item.mindpixel.text,
-                "answer": None if item.answer is None else WORDS[item.answer],
-                "expected": WORDS[item.mindpixel.answer],
-                "provisional": item.mindpixel.provisional,
-            }
-            for item in result.graded
-        ]
+        document["items"] = [_item_document(item) for item in result.graded]
     return document
+
+
+def _item_document(item: GradedItem) -> ResultItem:
+    return {
+        "id": item.position,
+        "question_id": item.mindpixel.question_id,
+        "text": item.mindpixel.text,
+        "answer": None if item.answer is None else WORDS[item.answer],
+        "expected": WORDS[item.mindpixel.answer],
+        "provisional": item.mindpixel.provisional,
+    }
 
 
 def machine_document(machine: Machine) -> MachineDocument:
@@ -140,5 +147,5 @@ def machine_document(machine: Machine) -> MachineDocument:
     }
 
 
-def timestamp(moment: datetime) -> str:
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+def _format_time(time: datetime) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ")

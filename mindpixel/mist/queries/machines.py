@@ -6,6 +6,7 @@ from mindpixel.people.rules.tokens import hash_secret
 
 
 def get_machine_by_key(key: str) -> Machine:
+    """Return the machine that has this API key, unless its owner's account is closed."""
     machines = Machine.objects.select_related("owner").filter(
         key_hash=hash_secret(key), owner__is_active=True
     )

@@ -1,7 +1,7 @@
-"""Uniform draws from the live corpus.
+"""Drawing items uniformly from the live corpus.
 
 `ORDER BY random()` reads the whole pool for each battery, and probing an indexed random key is biased.
-So each process keeps the pool's ids in two arrays, and reloads them when the key has changed.
+So each process keeps the pool's ids in two arrays, and reloads them when the answer key has changed.
 """
 
 import threading
@@ -17,110 +17,141 @@ from numpy.typing import NDArray
 from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel, require_enough
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.corpus.models import STARTER, Pool, Question, Status
-from mindpixel.corpus.queries import caching as caching_queries
+from mindpixel.corpus.queries import caching
 from mindpixel.corpus.queries.questions import battery_questions
 from mindpixel.corpus.rules import starter
-from mindpixel.db import sql
 from mindpixel.db.arrays import as_number, to_array
 
-COLUMNS = ("text", "answer", "topic", "language", "status", "source_id", "id")
-MAX_CACHED = 64
+MAX_CACHED_POOLS = 64
 # Up to this size a reload is cheap, and a new answer is drawn at once. A larger pool is reloaded
 # at most every few minutes; what has left it meanwhile is caught when the drawn rows are read.
 SMALL_POOL = 50_000
 LARGE_POOL_SECONDS = 300
 
+_ITEM_COLUMNS = ("text", "answer", "topic", "language", "status", "source_id", "id")
+# Every draw filters this queryset, so it is built only once. It is never evaluated itself.
+_ITEM_ROWS = battery_questions().values_list("pool", *_ITEM_COLUMNS)
+
 
 @dataclass(frozen=True)
-class _Ids:
+class _PoolIds:
+    """The ids of a pool's questions by their answer, as they were at one version of the answer key."""
+
     yes: NDArray[np.int64]
     no: NDArray[np.int64]
     version: str
-    loaded: float
+    loaded_at: float
 
     @property
-    def large(self) -> bool:
+    def is_large(self) -> bool:
         return len(self.yes) + len(self.no) > SMALL_POOL
 
-    def usable(self, version: str) -> bool:
-        return self.version == version or (self.large and time.monotonic() < self.loaded + LARGE_POOL_SECONDS)
+    def is_fresh_enough(self, version: str) -> bool:
+        if self.version == version:
+            return True
+        return self.is_large and time.monotonic() < self.loaded_at + LARGE_POOL_SECONDS
 
 
-_cache: dict[tuple[str, str, str], _Ids] = {}
-_loading = threading.Lock()
+# The key is the set of lookups that selects the questions.
+_cache: dict[frozenset[tuple[str, Any]], _PoolIds] = {}
+_loading_lock = threading.Lock()
 
 
-def draw_items(*, pool: str, language: str, topic: str, size: int) -> list[Mindpixel]:
-    """Half yes and half no, shuffled."""
-    ids, dice = _ids(pool, language, topic), _dice()
+def draw_items(*, pool: str, size: int, **filters: Any) -> list[Mindpixel]:
+    """Return `size` items from the pool in random order, half yes and half no.
+
+    `filters` are lookups on `Question`, such as `language="en"`. An empty string, as in `topic=""`,
+    matches every question.
+    """
+    lookups = {"pool": pool} | {name: value for name, value in filters.items() if value != ""}
+    ids = _get_pool_ids(lookups)
+    rng = _new_rng()
     # A refusal is free. An exact size in it would tell the answer of each sealed question that came or went.
     step = MIN_SEALED_SIZE if pool == Pool.SEALED else 2
+    half = size // 2
     while True:
         require_enough(size=size, yes=len(ids.yes), no=len(ids.no), step=step)
-        chosen = np.concatenate([dice.choice(side, size // 2, replace=False) for side in (ids.yes, ids.no)])
-        # Of what decides the pool, these are what can change.
-        items = _freeze(
-            sql.rows(
-                f"""SELECT {", ".join(COLUMNS)} FROM corpus_question
-                WHERE id IN ({sql.id_list(chosen.tolist())})
-                AND pool = %s AND answer IS NOT NULL AND unseal_at IS NULL""",
-                [str(pool)],
-            )
-        )
-        if len(items) == size and 2 * sum(item.answer for item in items) == size:
+        drawn_ids = np.concatenate([rng.choice(side, half, replace=False) for side in (ids.yes, ids.no)])
+        items = _read_items(pool, drawn_ids.tolist())
+        if len(items) == size and sum(item.answer for item in items) == half:
             return shuffled(items)
-        ids = _ids(pool, language, topic, reload=True)
+        # A drawn question has left the pool or changed its answer since the ids were loaded.
+        ids = _get_pool_ids(lookups, reload=True)
 
 
 def count_by_answer(*, pool: str, language: str) -> tuple[int, int]:
-    """How many questions have the answer yes, and how many no."""
-    ids = _ids(pool, language, "")
+    """Return how many of the pool's questions have the answer yes, and how many have no."""
+    ids = _get_pool_ids({"pool": pool, "language": language})
     return len(ids.yes), len(ids.no)
 
 
 def shuffled(items: Sequence[Mindpixel]) -> list[Mindpixel]:
-    return [items[at] for at in _dice().permutation(len(items)).tolist()]
+    """Return the items in a new random order."""
+    return [items[index] for index in _new_rng().permutation(len(items)).tolist()]
 
 
-def freeze(questions: QuerySet[Question]) -> list[Mindpixel]:
-    return _freeze(questions.values_list(*COLUMNS).iterator())
+def freeze_questions(questions: QuerySet[Question]) -> list[Mindpixel]:
+    """Return the questions with their present answers, as items that later votes cannot change."""
+    return _build_items(questions.values_list(*_ITEM_COLUMNS).iterator())
 
 
-def _dice() -> np.random.Generator:
-    """Seeded anew each time, so that no battery says anything about another."""
-    return np.random.default_rng(SECURE_RANDOM.getrandbits(128))
+def _read_items(pool: str, question_ids: list[int]) -> list[Mindpixel]:
+    """Return those of the questions that can still be drawn. Their language and topic never change."""
+    rows = _ITEM_ROWS.filter(pk__in=question_ids)
+    # The pool is compared here. With it in the query, SQLite scans the pool's index and ignores the ids.
+    return _build_items(row[1:] for row in rows if row[0] == pool)
 
 
-def _freeze(rows: Iterable[tuple[Any, ...]]) -> list[Mindpixel]:
+def _build_items(rows: Iterable[tuple[Any, ...]]) -> list[Mindpixel]:
     return [
-        Mindpixel(text, bool(answer), topic, language, _basis(status, source), pk)
-        for text, answer, topic, language, status, source, pk in rows
+        Mindpixel(text, answer, topic, language, _describe_basis(status, source), question_id)
+        for text, answer, topic, language, status, source, question_id in rows
     ]
 
 
-def _basis(status: str, source: str | None) -> str:
+def _describe_basis(status: str, source: str | None) -> str:
+    """Return who gave a question its answer."""
     if status == Status.SETTLED:
         return "voted"
     return starter.BASIS if source == STARTER else "imported"
 
 
-def _questions(pool: str, language: str, topic: str) -> QuerySet[Question]:
-    questions = battery_questions().filter(pool=pool, language=language)
-    return questions.filter(topic=topic) if topic else questions
+def _new_rng() -> np.random.Generator:
+    """Return a newly seeded generator, so that no battery says anything about another."""
+    return np.random.default_rng(SECURE_RANDOM.getrandbits(128))
 
 
-def _ids(pool: str, language: str, topic: str, *, reload: bool = False) -> _Ids:
-    version = caching_queries.get_version(caching_queries.KEY)
-    ids = _cache.get(key := (pool, language, topic))
-    if ids and not reload and (ids.usable(version) or (ids.large and _loading.locked())):
-        return ids
-    with _loading:
-        # Another thread may have loaded it during the wait.
-        if (newer := _cache.get(key)) and newer is not ids and newer.version == version:
-            return newer
-        rows = _questions(pool, language, topic).annotate(signed=F("pk") * (2 * as_number("answer") - 1))
-        signed = to_array(rows.values_list("signed"), np.int64).ravel()
-        if len(_cache) >= MAX_CACHED:
-            del _cache[min(_cache, key=lambda held: len(_cache[held].yes))]
-        ids = _cache[key] = _Ids(signed[signed > 0], -signed[signed < 0], version, time.monotonic())
+def _get_pool_ids(lookups: dict[str, Any], *, reload: bool = False) -> _PoolIds:
+    """Return the ids of the questions that match, from the cache if they are fresh enough."""
+    version = caching.get_version(caching.KEY)
+    key = frozenset(lookups.items())
+    cached = _cache.get(key)
+    if cached and not reload:
+        # A large pool is slow to load, so its old ids are used while another thread is loading.
+        being_reloaded = cached.is_large and _loading_lock.locked()
+        if cached.is_fresh_enough(version) or being_reloaded:
+            return cached
+    with _loading_lock:
+        # Another thread may have loaded them during the wait.
+        latest = _cache.get(key)
+        if latest and latest is not cached and latest.version == version:
+            return latest
+        ids = _load_pool_ids(lookups, version)
+        if len(_cache) >= MAX_CACHED_POOLS:
+            smallest = min(_cache, key=lambda cached_key: len(_cache[cached_key].yes))
+            del _cache[smallest]
+        _cache[key] = ids
     return ids
+
+
+def _load_pool_ids(lookups: dict[str, Any], version: str) -> _PoolIds:
+    # To read only one column, the id is made negative where the answer is no.
+    sign = 2 * as_number("answer") - 1
+    rows = battery_questions().filter(**lookups).annotate(signed_id=F("pk") * sign).values_list("signed_id")
+    signed_ids = to_array(rows, np.int64).ravel()
+    return _PoolIds(
+        yes=signed_ids[signed_ids > 0],
+        no=-signed_ids[signed_ids < 0],
+        version=version,
+        loaded_at=time.monotonic(),
+    )

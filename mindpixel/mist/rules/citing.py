@@ -1,6 +1,9 @@
-"""A result as a BibTeX entry."""
+"""Writing a result as a BibTeX entry."""
 
 from mindpixel.mist.models import Result
+
+CHECKSUM_CHARACTERS = 16
+CITATION_KEY_CHARACTERS = 8
 
 # BibTeX counts even escaped braces, so they are spelled out.
 _ESCAPES = str.maketrans(
@@ -15,29 +18,34 @@ _ESCAPES = str.maketrans(
 )
 
 
-def bibtex(result: Result, *, link: str) -> str:
-    battery, (low, high) = result.battery, result.interval
-    drawn = f"release {battery.release}, seed {battery.seed}" if battery.release else "no release or seed"
-    facts = [
-        f"{battery.pool.capitalize()} pool, {drawn}, size {result.size}",
-        *([f"Topic: {battery.topic}"] if battery.topic else []),
-        f"Key: {battery.key_description}",
-        *(
-            ["Repeats an earlier result, whose key had been shown"]
-            if battery.retrial_of_id or battery.same_as_id
-            else []
-        ),
-        f"Battery hash {battery.checksum[:16]}, answer reader {result.reader_version}",
-    ]
+def format_bibtex(result: Result, *, link: str) -> str:
+    """Return a BibTeX entry that cites the result at this link."""
+    low, high = result.interval
     title = (
         f"{result.taker} on the MIST: {result.correct} of {result.size}, 95% interval {low:.1%} to {high:.1%}"
     )
+    # An extra pair of braces keeps BibTeX from changing the case of the text.
     fields = {
         "author": "{Mindpixel}",
-        "title": f"{{{title.translate(_ESCAPES)}}}",
+        "title": "{" + title.translate(_ESCAPES) + "}",
         "year": result.created_at.year,
-        "note": ". ".join(facts).translate(_ESCAPES),
+        "note": _describe_conditions(result).translate(_ESCAPES),
         "url": link,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
-    return f"@misc{{mindpixel-{result.pk[:8]},\n{lines}}}"
+    return f"@misc{{mindpixel-{result.pk[:CITATION_KEY_CHARACTERS]},\n{lines}}}"
+
+
+def _describe_conditions(result: Result) -> str:
+    """Return what a reader needs to know to judge the result, or to repeat it."""
+    battery = result.battery
+    origin = f"release {battery.release}, seed {battery.seed}" if battery.release else "no release or seed"
+    facts = [f"{battery.pool.capitalize()} pool, {origin}, size {result.size}"]
+    if battery.topic:
+        facts.append(f"Topic: {battery.topic}")
+    facts.append(f"Key: {battery.key_description}")
+    if battery.repeats_a_result:
+        facts.append("Repeats an earlier result, whose key had been shown")
+    short_checksum = battery.checksum[:CHECKSUM_CHARACTERS]
+    facts.append(f"Battery hash {short_checksum}, answer reader {result.reader_version}")
+    return ". ".join(facts)

@@ -20,31 +20,37 @@ PAGE_SIZE = 50
 
 class DecisionForm(Form):
     person_id = row_id()
-    action = choice({"approve": True, "withdraw": False})
+    action = choice({"approve": "approve", "withdraw": "withdraw"})
 
 
 @require_POST
 @login_required
 def request_approval(request: HttpRequest) -> HttpResponse:
-    rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, visitor(request))
-    approving.request_approval(person=visitor(request), note=request.POST.get("note", ""))
+    """Ask the staff to approve the visitor's account for the sealed pool."""
+    person = visitor(request)
+    rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, person)
+    approving.request_approval(person=person, note=request.POST.get("note", ""))
     return redirect("machines")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_moderators
 def review(request: HttpRequest) -> HttpResponse:
+    """List the accounts that are waiting and those that are approved, and take a decision on one."""
     if request.method == "POST":
         fields = DecisionForm.parse(request.POST)
-        decide = approving.approve if fields["action"] else approving.withdraw
-        decide(moderator=visitor(request), person_id=fields["person_id"])
-        messages.success(request, f"That account is {'now' if fields['action'] else 'not'} approved.")
+        if fields["action"] == "approve":
+            approving.approve_account(moderator=visitor(request), person_id=fields["person_id"])
+            messages.success(request, "That account is now approved.")
+        else:
+            approving.withdraw_approval(moderator=visitor(request), person_id=fields["person_id"])
+            messages.success(request, "That account is not approved.")
         return redirect("approvals")
     # Staff need no approval, so withdrawing theirs would do nothing.
-    approved = approvals.approved().filter(person__is_staff=False)
+    approved = approvals.list_approved().filter(person__is_staff=False)
     context = {
         "waiting": Paginator(approvals.waiting(), PAGE_SIZE).get_page(request.GET.get("waiting")),
         "approved": Paginator(approved, PAGE_SIZE).get_page(request.GET.get("approved")),
-        "trials_left": approvals.trials_left(DEFAULT_LANGUAGE),
+        "trials_left": approvals.count_trials_left(DEFAULT_LANGUAGE),
     }
     return render(request, "moderate/approvals.html", context)

@@ -1,4 +1,4 @@
-"""The leaderboard, and an account's machines."""
+"""The leaderboard's page, and the pages on which an account manages its machines."""
 
 from django import forms
 from django.conf import settings
@@ -13,14 +13,16 @@ from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import machines
 from mindpixel.mist.models import MAX_NOTE_LENGTH, Machine
-from mindpixel.mist.queries import approvals, people_scores
-from mindpixel.mist.queries import leaderboard as board
+from mindpixel.mist.queries import approvals
+from mindpixel.mist.queries.leaderboard import count_missing_questions, list_leaderboard_rows
+from mindpixel.mist.queries.people_scores import get_people_scores
+from mindpixel.mist.rules.ranking import MIN_COMPLETION, MIN_ITEMS, LeaderboardRow
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web.forms import Form
 from mindpixel.web.visitors import visitor
 
-MAX_SHOWN = 200
+MAX_ROWS_SHOWN = 200
 
 
 class MachineForm(Form):
@@ -30,11 +32,14 @@ class MachineForm(Form):
 
 @require_safe
 def leaderboard(request: HttpRequest) -> HttpResponse:
+    """Show the machines' scores in both pools, and the rules of ranking."""
     context = {
-        # A version that has only drawn has nothing to show, and anyone can make hundreds of those.
-        **{pool: [row for row in board.list_rows(pool) if row.items][:MAX_SHOWN] for pool in Pool.values},
-        "missing": board.missing_questions(),
-        "people": people_scores.get_people_scores(),
+        "sealed_rows": _list_rows_to_show(Pool.SEALED),
+        "practice_rows": _list_rows_to_show(Pool.PRACTICE),
+        "missing_questions": count_missing_questions(),
+        "people": get_people_scores(),
+        "min_items": MIN_ITEMS,
+        "min_completion": MIN_COMPLETION,
     }
     return render(request, "machines/leaderboard.html", context)
 
@@ -42,19 +47,23 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
 def register(request: HttpRequest) -> HttpResponse:
-    owner, form = visitor(request), MachineForm(request.POST or None)
+    """List the account's machines and its access to the sealed pool, and register a new machine."""
+    owner = visitor(request)
+    form = MachineForm(request.POST or None)
     if form.is_valid():
         rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, owner)
         try:
-            return _show_key(request, *machines.register_machine(owner=owner, **form.cleaned_data))
+            machine, key = machines.register_machine(owner=owner, **form.cleaned_data)
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
+        else:
+            return _show_key(request, machine, key)
     context = {
         "form": form,
         "machines": owner.machines.order_by("-pk"),
         "quota": settings.SEALED_QUOTA,
         "approved": approvals.is_approved(owner),
-        "trials_left": approvals.trials_left(DEFAULT_LANGUAGE),
+        "trials_left": approvals.count_trials_left(DEFAULT_LANGUAGE),
         "max_note_length": MAX_NOTE_LENGTH,
     }
     return render(request, "machines/register.html", context)
@@ -63,21 +72,28 @@ def register(request: HttpRequest) -> HttpResponse:
 @require_POST
 @login_required
 def new_key(request: HttpRequest, machine_id: int) -> HttpResponse:
-    return _show_key(request, *machines.issue_key(owner=visitor(request), machine_id=machine_id))
+    """Replace the key of one of the account's machines, and show the new key."""
+    machine, key = machines.issue_key(owner=visitor(request), machine_id=machine_id)
+    return _show_key(request, machine, key)
 
 
 @require_POST
 @login_required
 def revoke(request: HttpRequest, machine_id: int) -> HttpResponse:
+    """Revoke the key of one of the account's machines."""
     machine = machines.revoke_key(owner=visitor(request), machine_id=machine_id)
-    messages.success(
-        request,
-        f"The key of {machine} no longer works. Its open batteries need a new key.",
-    )
+    messages.success(request, f"The key of {machine} no longer works. Its open batteries need a new key.")
     return redirect("machines")
 
 
+def _list_rows_to_show(pool: str) -> list[LeaderboardRow]:
+    # A version that has only drawn has nothing to show, and anyone can make hundreds of those.
+    rows = [row for row in list_leaderboard_rows(pool) if row.items]
+    return rows[:MAX_ROWS_SHOWN]
+
+
 def _show_key(request: HttpRequest, machine: Machine, key: str) -> HttpResponse:
-    pool = Pool.PRACTICE if board.missing_questions() else Pool.SEALED
-    context = {"machine": machine, "key": key, "pool": pool, "site": site_url(request)}
+    """Show a new key, with a command that uses the sealed pool if it is large enough to give a rank."""
+    pool = Pool.PRACTICE if count_missing_questions() else Pool.SEALED
+    context = {"machine": machine, "key": key, "pool": pool, "size": MIN_ITEMS, "site": site_url(request)}
     return render(request, "machines/key.html", context)

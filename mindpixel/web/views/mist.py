@@ -7,17 +7,17 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.core.errors import NotFound
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import drawing, grading
+from mindpixel.mist.models import Battery
 from mindpixel.mist.queries import batteries, pools
 from mindpixel.people.actions import rate_limits
-from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import HtmxRequest, visitor
 
+# The sizes of test that are offered, and about how long each takes.
 MINUTES_FOR = {20: 2, 50: 4, 100: 8}
 BACK = "back"
 
@@ -33,43 +33,44 @@ class AnswerForm(Form):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def start(request: HttpRequest) -> HttpResponse:
+    """Offer the sizes of test that the practice pool can fill, and start the one that is chosen."""
     person = visitor(request)
     if request.method == "POST":
-        fields = StartForm.parse(request.POST)
-        rate_limits.spend_draw(request, person, fields["size"])
-        return redirect(
-            "take", drawing.draw_battery(BatteryRequest(**fields), person=person, by_hand=True).pk
-        )
-    largest = 2 * min(pools.count_by_answer(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
+        battery_request = BatteryRequest(**StartForm.parse(request.POST))
+        rate_limits.spend_draw(request, person, battery_request.size)
+        battery = drawing.draw_battery(battery_request, person=person, by_hand=True)
+        return redirect("take", battery.pk)
+    largest_size = 2 * min(pools.count_by_answer(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
     context = {
-        "sizes": {size: minutes for size, minutes in MINUTES_FOR.items() if size <= largest},
+        "minutes_by_size": {size: minutes for size, minutes in MINUTES_FOR.items() if size <= largest_size},
+        "needed_per_answer": min(MINUTES_FOR) // 2,
         "unfinished": batteries.get_unfinished_battery(person),
-        "site": site_url(request),
     }
     return render(request, "mist/start.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def take(request: HttpRequest, battery_id: str) -> HttpResponse:
-    battery, htmx = batteries.get_battery(battery_id), "HX-Request" in request.headers
-    if not battery.by_hand or battery.person != visitor(request):
-        raise NotFound("Someone else started this test. You can start your own.")
+def take(request: HtmxRequest, battery_id: str) -> HttpResponse:
+    """Save an answer if one was sent, and show the next question, or the result after the last."""
+    battery = batteries.get_own_battery(visitor(request), battery_id)
     if request.method == "POST":
-        fields = AnswerForm.parse(request.POST)
-        shown_answers.save_waiting(request)
-        if fields["answer"] == BACK:
-            battery = grading.take_back(battery_id=battery.pk, position=fields["position"])
-        else:
-            battery = grading.answer_item(battery_id=battery.pk, **fields)
-        if not htmx:
+        battery = _save_answer(request, battery)
+        if not request.htmx:
             return redirect("take", battery.pk)
-    if result := batteries.result_of(battery):
-        return HttpResponseClientRedirect(result.get_absolute_url()) if htmx else redirect(result)
-    done = len(battery.draft)
+    if result := batteries.get_battery_result(battery):
+        return HttpResponseClientRedirect(result.get_absolute_url()) if request.htmx else redirect(result)
     context = {
         "action": request.path,
         "size": battery.size,
-        "position": done + 1,
-        "text": battery.mindpixels[done].text,
+        "position": battery.next_position,
+        "text": battery.mindpixels[battery.next_position - 1].text,
     }
-    return render(request, "mist/item.html" if htmx else "mist/take.html", context)
+    return render(request, "mist/item.html" if request.htmx else "mist/take.html", context)
+
+
+def _save_answer(request: HttpRequest, battery: Battery) -> Battery:
+    fields = AnswerForm.parse(request.POST)
+    person = shown_answers.save_waiting(request)
+    if fields["answer"] == BACK:
+        return grading.undo_answer(person=person, battery_id=battery.pk, position=fields["position"])
+    return grading.answer_item(person=person, battery_id=battery.pk, **fields)

@@ -1,4 +1,4 @@
-"""A result's permanent page, and what can be started from it."""
+"""A result's permanent page, and the tests that can be started from it."""
 
 from typing import Any, NamedTuple
 
@@ -8,12 +8,16 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.core.errors import Forbidden, Refusal
+from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Result
-from mindpixel.mist.queries import batteries, people_scores, results
-from mindpixel.mist.rules.citing import bibtex
+from mindpixel.mist.queries.batteries import question_ids
+from mindpixel.mist.queries.people_scores import get_people_scores
+from mindpixel.mist.queries.results import get_result, list_retrials
+from mindpixel.mist.rules.citing import format_bibtex
+from mindpixel.mist.rules.permissions import is_taken_by, require_retrial_taker
+from mindpixel.mist.rules.scores import compare_results, scores_by_answer, scores_by_topic
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
@@ -22,9 +26,12 @@ from mindpixel.web.visitors import visitor
 
 # Each question shown is remembered for its reader, so a page shows only so many.
 PAGE_SIZE = 50
+MAX_RETRIALS_SHOWN = 5
 
 
-class Row(NamedTuple):
+class ScoreRow(NamedTuple):
+    """One taker's row in the score line chart."""
+
     label: str
     score: float
     interval: tuple[float, float]
@@ -32,77 +39,100 @@ class Row(NamedTuple):
 
 @require_safe
 def result(request: HttpRequest, result_id: str) -> HttpResponse:
-    found, person = results.get_result(result_id), visitor(request)
+    """Show a result. Only a practice result shows its questions and answers."""
+    result = get_result(result_id)
+    person = visitor(request)
+    link = site_url(request) + result.get_absolute_url()
     context: dict[str, Any] = {
-        "result": found,
-        "battery": found.battery,
-        "own": _owns(person, found),
-        "row": _row(found, person),
-        "people": people_scores.get_people_scores(),
-        "link": site_url(request) + found.get_absolute_url(),
-        "retrials": results.retrials_of(found)[:5],
+        "result": result,
+        "battery": result.battery,
+        "is_own": is_taken_by(result.battery, person),
+        "row": _build_score_row(result, person),
+        "people": get_people_scores(),
+        "link": link,
+        "bibtex": format_bibtex(result, link=link),
+        "retrials": list_retrials(result)[:MAX_RETRIALS_SHOWN],
     }
-    context["bibtex"] = bibtex(found, link=context["link"])
-    if not found.battery.sealed:
-        context |= {"topics": results.scores_by_topic(found), "sides": results.scores_by_answer(found)}
-        missed = [item for item in found.graded if not item.correct]
-        context["missed"] = Paginator(missed, PAGE_SIZE).get_page(request.GET.get("missed"))
-        try:
-            context |= _comparison(found, request.GET.get("versus", ""), person)
-        except Refusal as refusal:
-            context["not_compared"] = refusal.detail
-        shown = list(context["missed"])
-        if comparison := context.get("comparison"):
-            differing = Paginator(comparison.differing, PAGE_SIZE).get_page(request.GET.get("differing"))
-            context["differing"] = differing
-            shown += [item for item, _ in differing]
-        shown_answers.remember(request, filter(None, (item.mindpixel.question_id for item in shown)))
+    if not result.battery.sealed:
+        context |= _build_breakdown_context(request, result)
+        context |= _build_comparison_context(request, result)
+        shown_items = [*context["missed"], *(item for item, _ in context.get("differing", ()))]
+        shown_ids = [item.mindpixel.question_id for item in shown_items if item.mindpixel.question_id]
+        shown_answers.remember(request, shown_ids)
     return render(request, "mist/result.html", context)
 
 
 @require_POST
 def seen(request: HttpRequest, result_id: str) -> HttpResponse:
     """Record that the visitor has read this result's whole key, so that none of it is dealt to them."""
-    battery = results.get_result(result_id).battery
-    rate_limits.spend_draw(request, visitor(request), battery.size)
+    battery = get_result(result_id).battery
+    person = visitor(request)
+    rate_limits.spend_draw(request, person, battery.size)
     if not battery.sealed:
-        mark_seen(person=visitor(request), question_ids=batteries.question_ids(battery))
+        mark_seen(person=person, question_ids=question_ids(battery))
     return HttpResponse(status=204)
 
 
 @require_POST
 def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
-    found = results.get_result(result_id)
-    if not _owns(visitor(request), found):
-        raise Forbidden("A retrial is for the person who took the test. You can take this same test instead.")
-    rate_limits.spend_draw(request, visitor(request), found.size)
-    return redirect("take", drawing.draw_retrial(battery=found.battery).pk)
+    """Start a retrial of the visitor's own test."""
+    original = get_result(result_id)
+    person = visitor(request)
+    # The action checks this too. Checking it first keeps a refused request from using up the rate limit.
+    require_retrial_taker(original.battery, person)
+    rate_limits.spend_draw(request, person, original.size)
+    battery = drawing.draw_retrial_by_hand(person=person, result=original)
+    return redirect("take", battery.pk)
 
 
 @require_POST
 def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
-    rate_limits.spend_draw(request, visitor(request), results.get_result(result_id).size)
-    battery = drawing.draw_battery(BatteryRequest(same_as=result_id), person=visitor(request), by_hand=True)
+    """Start a test on the same items as anyone's practice result."""
+    person = visitor(request)
+    rate_limits.spend_draw(request, person, get_result(result_id).size)
+    battery = drawing.draw_battery(BatteryRequest(same_as=result_id), person=person, by_hand=True)
     return redirect("take", battery.pk)
 
 
-def _owns(person: Person, result: Result) -> bool:
-    return bool(person.pk) and result.battery.by_hand and result.battery.person_id == person.pk
+def _build_score_row(result: Result, person: Person) -> ScoreRow:
+    label = "You" if is_taken_by(result.battery, person) else result.taker
+    return ScoreRow(label, result.score, result.interval)
 
 
-def _row(result: Result, person: Person) -> Row:
-    return Row("You" if _owns(person, result) else result.taker, result.score, result.interval)
+def _build_breakdown_context(request: HttpRequest, result: Result) -> dict[str, Any]:
+    missed_items = [item for item in result.graded if not item.correct]
+    return {
+        "topic_scores": scores_by_topic(result),
+        "answer_scores": scores_by_answer(result),
+        "missed": Paginator(missed_items, PAGE_SIZE).get_page(request.GET.get("missed")),
+    }
 
 
-def _comparison(result: Result, versus: str, person: Person) -> dict[str, Any]:
-    """With the result named by its link or id, or else with the one that this repeats."""
-    other_id = versus.partition("?")[0].strip("/ ").rpartition("/")[2]
-    if not (other_id := other_id or result.battery.same_as_id or result.battery.retrial_of_id or ""):
+def _build_comparison_context(request: HttpRequest, result: Result) -> dict[str, Any]:
+    """Compare with the result that the `versus` parameter names, or else with the one that this repeats."""
+    battery = result.battery
+    other_id = _parse_result_id(request.GET.get("versus", "")) or battery.same_as_id or battery.retrial_of_id
+    if not other_id:
         return {}
-    other = results.get_result(other_id)
-    row = _row(other, person)
-    if row.label == _row(result, person).label:
-        row = row._replace(
-            label=f"{row.label}, {'earlier' if other.created_at < result.created_at else 'later'}"
-        )
-    return {"other": other, "other_row": row, "comparison": results.compare_results(result, other)}
+    try:
+        other = get_result(other_id)
+        comparison = compare_results(result, other)
+    except Refusal as refusal:
+        return {"comparison_error": refusal.detail}
+    person = visitor(request)
+    other_row = _build_score_row(other, person)
+    if other_row.label == _build_score_row(result, person).label:
+        order = "earlier" if other.created_at < result.created_at else "later"
+        other_row = other_row._replace(label=f"{other_row.label}, {order}")
+    return {
+        "other": other,
+        "other_row": other_row,
+        "comparison": comparison,
+        "differing": Paginator(comparison.differing, PAGE_SIZE).get_page(request.GET.get("differing")),
+    }
+
+
+def _parse_result_id(link_or_id: str) -> str:
+    """Return the last part of a link's path. An id alone is returned as it is."""
+    path = link_or_id.partition("?")[0]
+    return path.strip("/ ").rpartition("/")[2]

@@ -1,0 +1,67 @@
+"""Storing releases, which are frozen copies of the practice pool. A stored release never changes."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from django.db import IntegrityError, transaction
+
+from mindpixel.core.batteries import Mindpixel, checksum
+from mindpixel.core.errors import Conflict, Refusal
+from mindpixel.corpus.models import Pool, Status
+from mindpixel.corpus.queries.questions import battery_questions
+from mindpixel.corpus.rules import starter
+from mindpixel.db.bulk import insert_rows
+from mindpixel.mist.models import Release, ReleaseItem
+from mindpixel.mist.queries.pools import freeze_questions
+from mindpixel.mist.queries.releases import ITEM_FIELDS, find_release
+
+_VALID_NAME = re.compile(r"(?!starter-)[a-z0-9][a-z0-9._-]{0,59}")
+
+
+def cut_release(name: str, *, voted_only: bool = False) -> Release:
+    """Store the practice pool as it is now. `voted_only` leaves out the provisional answers."""
+    questions = battery_questions().filter(pool=Pool.PRACTICE)
+    if voted_only:
+        questions = questions.filter(status=Status.SETTLED)
+    return create_release(name, freeze_questions(questions))
+
+
+def create_release(name: str, items: Iterable[Mindpixel]) -> Release:
+    """Store these items under a name that no release has yet."""
+    if not _VALID_NAME.fullmatch(name):
+        raise Refusal(
+            "A release's name has up to 60 lower-case letters, digits, dots and hyphens, "
+            "and does not start with 'starter-'."
+        )
+    try:
+        return _save_release(name, items)
+    except IntegrityError:
+        raise Conflict(
+            f"The release {name} exists, and a release never changes. Choose a new name."
+        ) from None
+
+
+def get_or_store_release(name: str) -> Release:
+    """Return the release of this name. The built-in release is stored when it is first asked for."""
+    if release := find_release(name):
+        return release
+    if name != starter.RELEASE:
+        raise Refusal(f"There is no release of that name. Try {starter.RELEASE}.", code="unknown_release")
+    # Another request may be storing it at the same time.
+    with suppress(IntegrityError):
+        _save_release(name, starter.load_mindpixels())
+    return Release.objects.get(name=name)
+
+
+@transaction.atomic
+def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
+    sorted_items = sorted(items)
+    if {item.answer for item in sorted_items} != {True, False}:
+        raise Refusal(
+            "A release needs at least one question whose answer is yes, and one whose answer is no."
+        )
+    release = Release.objects.create(name=name, checksum=checksum(sorted_items), size=len(sorted_items))
+    rows = ((name, position, *item[: len(ITEM_FIELDS)]) for position, item in enumerate(sorted_items))
+    insert_rows(ReleaseItem, ("release_id", "position", *ITEM_FIELDS), rows)
+    return release

@@ -1,0 +1,64 @@
+"""The people's baseline: which results belong in it, and how their scores are summarized."""
+
+from math import sqrt
+from statistics import fmean, stdev
+from typing import NamedTuple
+
+from django.contrib.humanize.templatetags.humanize import apnumber
+
+from mindpixel.core import scoring
+from mindpixel.mist.models import Result
+
+MIN_TEST_SIZE = 20
+MIN_PEOPLE = 5
+
+
+class PeopleScores(NamedTuple):
+    """The scores of `n` people. With fewer than `MIN_PEOPLE`, only `n` is given."""
+
+    n: int
+    mean: float | None = None
+    interval: tuple[float, float] | None = None
+    scores: tuple[float, ...] = ()
+
+    @property
+    def min_people_in_words(self) -> str:
+        return str(apnumber(MIN_PEOPLE))
+
+
+def can_join_baseline(result: Result) -> bool:
+    """Return whether the test was taken by hand, is long enough, and has at least half its items answered.
+
+    A repeat of another result never joins, because it is reached through a page that shows the key.
+    The person's history must also pass `queries.people_scores.is_first_closed_book_test`.
+    """
+    battery = result.battery
+    return (
+        battery.by_hand
+        and battery.size >= MIN_TEST_SIZE
+        and 2 * result.unanswered <= battery.size
+        and not battery.repeats_a_result
+    )
+
+
+def summarize_scores(scores: list[float]) -> PeopleScores:
+    """Return the mean of people's scores with its 95% interval, if there are enough scores."""
+    count = len(scores)
+    if count < MIN_PEOPLE:
+        return PeopleScores(count)
+    mean = fmean(scores)
+    if len(set(scores)) == 1:
+        # The t interval has no width when all scores are equal, so treat each as a test of the least size.
+        answers = MIN_TEST_SIZE * count
+        interval = scoring.wilson(round(mean * answers), answers)
+    else:
+        interval = _t_interval(scores, mean)
+    return PeopleScores(count, mean, interval, tuple(scores))
+
+
+def _t_interval(scores: list[float], mean: float) -> tuple[float, float]:
+    # SciPy is slow to import, and most requests never need it.
+    from scipy.special import stdtrit
+
+    margin = float(stdtrit(len(scores) - 1, 1 - scoring.TAIL)) * stdev(scores) / sqrt(len(scores))
+    return max(0.0, mean - margin), min(1.0, mean + margin)

@@ -1,0 +1,122 @@
+"""The rules of the leaderboard. Only the sealed pool is ranked, by a lower bound that luck cannot lift."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils import timezone
+
+from mindpixel.core import scoring
+from mindpixel.core.text import DEFAULT_LANGUAGE
+from mindpixel.corpus.models import Pool
+from mindpixel.mist.models import Battery, Entry, Machine
+
+# A machine has a score once it has answered this many distinct questions.
+MIN_ITEMS = 200
+# A machine has a rank only if it finished this share of its sealed batteries.
+MIN_COMPLETION = 0.9
+CHANCE = 0.5
+
+
+@dataclass
+class LeaderboardRow:
+    """One machine in one pool. The score and its bounds are None until it has answered `MIN_ITEMS`."""
+
+    machine: Machine
+    pool: str
+    items: int
+    batteries: int
+    completion: float | None
+    # How many versions the machine's owner has entered in this pool.
+    versions: int
+    result_id: str | None
+    correct: int | None = None
+    score: float | None = None
+    interval: tuple[float, float] | None = None
+    lower_bound: float | None = None
+    rank: int | None = None
+
+    @property
+    def above_chance(self) -> bool:
+        return (self.lower_bound or 0) > CHANCE
+
+    @property
+    def unranked(self) -> str:
+        """Return the reason why the row has no rank, or an empty string if it has one."""
+        if self.items < MIN_ITEMS:
+            return f"Needs {MIN_ITEMS - self.items} more distinct questions."
+        if self.pool == Pool.PRACTICE:
+            return "Unverified: the key is public."
+        if (self.completion or 0) < MIN_COMPLETION:
+            return f"Finished under {MIN_COMPLETION:.0%} of its batteries."
+        return ""
+
+    @property
+    def widened_for(self) -> str:
+        """Return what put the bound below the interval, such as "3 versions", or else an empty string."""
+        if self.lower_bound is None or self.interval is None or self.lower_bound >= self.interval[0]:
+            return ""
+        if self.versions == 1:
+            return f"{self.batteries} batteries"
+        return f"{self.versions} versions" if self.machine.owner_id else f"{self.versions} baselines"
+
+
+def counts_for_entry(battery: Battery) -> bool:
+    """Return whether the battery counts towards a machine's entry on the leaderboard.
+
+    A retrial does not count, because it follows a score. A battery in another language does not count,
+    or entrants could choose their own pool.
+    """
+    return (
+        battery.machine_id is not None
+        and battery.retrial_of_id is None
+        and battery.language == DEFAULT_LANGUAGE
+    )
+
+
+def lower_bound(correct: int, items: int, *, versions: int, score_updates: int) -> float:
+    """Return the lower end of the score's interval, widened for the number of tries.
+
+    Each version is a try at a lucky score, and so is each battery after which its owner could stop.
+    """
+    return scoring.wilson(correct, items, tries=versions * max(score_updates, 1))[0]
+
+
+def rank_entries(entries: Sequence[Entry]) -> list[LeaderboardRow]:
+    """Return a row for each entry of one pool. Ranked rows come first, and equal bounds share a rank."""
+    # The baselines have no owner. They count as the site's own versions, and are held to the same rule.
+    versions_by_owner = Counter(entry.machine.owner_id for entry in entries)
+    rows = [_build_row(entry, versions_by_owner[entry.machine.owner_id]) for entry in entries]
+    rows.sort(key=lambda row: (bool(row.unranked), -(row.lower_bound or 0), -row.items, row.machine.pk))
+    rank_by_bound: dict[float | None, int] = {}
+    for place, row in enumerate(rows, 1):
+        if not row.unranked:
+            row.rank = rank_by_bound.setdefault(row.lower_bound, place)
+    return rows
+
+
+def _build_row(entry: Entry, versions: int) -> LeaderboardRow:
+    row = LeaderboardRow(
+        machine=entry.machine,
+        pool=entry.pool,
+        items=entry.items,
+        batteries=entry.graded,
+        completion=_compute_completion(entry),
+        versions=versions,
+        result_id=entry.latest_id,
+    )
+    if entry.items >= MIN_ITEMS:
+        row.correct = entry.correct
+        row.score = entry.correct / entry.items
+        row.interval = scoring.wilson(entry.correct, entry.items)
+        row.lower_bound = lower_bound(
+            entry.correct, entry.items, versions=versions, score_updates=entry.score_updates
+        )
+    return row
+
+
+def _compute_completion(entry: Entry) -> float | None:
+    """Return the share of sealed batteries that were graded. One that is still open is left out."""
+    has_open_battery = entry.open_until is not None and entry.open_until >= timezone.now()
+    ended = entry.drawn - 1 if has_open_battery else entry.drawn
+    return entry.graded / ended if ended else None

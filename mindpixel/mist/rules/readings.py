@@ -1,0 +1,47 @@
+"""Checking the answers to a battery, and turning each into the one character that is stored for it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from mindpixel.core.answers import read_answer
+from mindpixel.core.errors import Refusal
+from mindpixel.mist.models import NO, SKIPPED, UNREADABLE, YES
+
+# A reply in words, a plain yes or no, or None to skip the item.
+Answer = str | bool | None
+
+MAX_IDS_IN_MESSAGE = 10
+
+
+def to_reading(answer: Answer) -> str:
+    """Return the character that is stored for one answer."""
+    if answer is None:
+        return SKIPPED
+    meaning = read_answer(answer) if isinstance(answer, str) else answer
+    return {True: YES, False: NO, None: UNREADABLE}[meaning]
+
+
+def to_readings(answers: Sequence[tuple[int, Answer]], size: int) -> str:
+    """Return the readings of (item id, answer) pairs in item order. Each item needs exactly one answer."""
+    _check_item_ids([item_id for item_id, _ in answers], size)
+    answers_by_id = dict(answers)
+    return "".join(to_reading(answers_by_id[item_id]) for item_id in range(1, size + 1))
+
+
+def _check_item_ids(item_ids: list[int], size: int) -> None:
+    expected_ids = set(range(1, size + 1))
+    ids_by_fault = {
+        "unknown": set(item_ids) - expected_ids,
+        "repeated": {item_id for item_id, count in Counter(item_ids).items() if count > 1},
+        "missing": expected_ids - set(item_ids),
+    }
+    for fault, faulty_ids in ids_by_fault.items():
+        if not faulty_ids:
+            continue
+        listed = ", ".join(str(item_id) for item_id in sorted(faulty_ids)[:MAX_IDS_IN_MESSAGE])
+        if len(faulty_ids) > MAX_IDS_IN_MESSAGE:
+            listed += ", …"
+        raise Refusal(
+            f"Send one answer for each id from 1 to {size}, null to skip. {fault.title()}: {listed}.",
+            code=f"{fault}_item",
+        )
