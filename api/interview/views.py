@@ -1,3 +1,5 @@
+"""The endpoints through which a machine takes an interview."""
+
 from typing import Any
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -14,11 +16,11 @@ from mindpixel.core.text import MAX_ANSWER_LENGTH
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Form, Interview
 from mindpixel.interview.queries import documents
-from mindpixel.interview.queries import interviews as interviews_queries
+from mindpixel.interview.queries.interviews import get_interview_by_key
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 
-INTERVIEW = typed(documents.InterviewDocument)
+INTERVIEW_SCHEMA = typed(documents.InterviewDocument)
 
 
 class InterviewRequestSerializer(RunSerializer):
@@ -27,7 +29,10 @@ class InterviewRequestSerializer(RunSerializer):
 
 
 class TextField(serializers.CharField):
-    """Any string. What a database cannot hold is dropped later, and a number is a mistake."""
+    """A field that accepts any string, and refuses a number rather than converting it.
+
+    Characters that a database cannot store are dropped later, when the answer is cleaned.
+    """
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         if isinstance(data, str):
@@ -47,7 +52,7 @@ class AnswerRequestSerializer(serializers.Serializer):
 @extend_schema(
     operation_id="start_interview",
     request=InterviewRequestSerializer,
-    responses=replies(201, INTERVIEW, 403, 413, 429),
+    responses=replies(201, INTERVIEW_SCHEMA, 403, 413, 429),
     examples=[
         OpenApiExample("A short one", {"form": "short", "run": {"model": "my-bot"}}, request_only=True)
     ],
@@ -57,39 +62,37 @@ def interviews(request: Request) -> Response:
     """Start an interview, and get its first prompt."""
     fields = parsing.body(request, InterviewRequestSerializer)
     rate_limits.spend(request, rate_limits.INTERVIEWS, request.auth or request.user)
-    return _document(request, taking.start_interview(**taker(request), **fields), status=201)
+    return _respond_with_document(request, taking.start_interview(**taker(request), **fields), status=201)
 
 
-@extend_schema(methods=["GET"], operation_id="get_interview", responses=replies(200, INTERVIEW, 429))
+@extend_schema(methods=["GET"], operation_id="get_interview", responses=replies(200, INTERVIEW_SCHEMA, 429))
 @extend_schema(methods=["DELETE"], operation_id="delete_interview", responses=replies(204, None, 403))
 @api_view(["GET", "DELETE"])
 def interview(request: Request, id: str) -> Response:
     """The answers so far and the next prompt, or the profile once it is finished. DELETE erases it."""
-    found = interviews_queries.get_interview_by_key(id)
+    interview = get_interview_by_key(id)
     if request.method == "DELETE":
-        taking.delete_interview(interview=found)
+        taking.delete_interview(interview=interview, key=id)
         return Response(status=204)
     with rate_limits.metered(request, request.auth or request.user):
-        taking.resume_interview(found)
-        return _document(request, found)
+        taking.resume_interview(interview)
+        return _respond_with_document(request, interview)
 
 
 @extend_schema(
     operation_id="answer_interview",
     request=AnswerRequestSerializer,
-    responses=replies(200, INTERVIEW, 403, 409, 413, 429),
+    responses=replies(200, INTERVIEW_SCHEMA, 403, 409, 413, 429),
 )
 @api_view(["POST"])
 def answers(request: Request, id: str) -> Response:
     """Answer the current prompt, and get the next. Later prompts depend on earlier answers."""
-    found, fields = (
-        interviews_queries.get_interview_by_key(id),
-        parsing.body(request, AnswerRequestSerializer),
-    )
+    interview = get_interview_by_key(id)
+    fields = parsing.body(request, AnswerRequestSerializer)
     with rate_limits.metered(request, request.auth or request.user):
-        taking.answer_prompt(interview=found, position=fields["position"], text=fields.get("answer"))
-        return _document(request, found)
+        taking.answer_prompt(interview=interview, position=fields["position"], text=fields.get("answer"))
+        return _respond_with_document(request, interview)
 
 
-def _document(request: Request, found: Interview, status: int = 200) -> Response:
-    return Response(documents.interview_document(found, site=site_url(request)), status=status)
+def _respond_with_document(request: Request, interview: Interview, status: int = 200) -> Response:
+    return Response(documents.interview_document(interview, site=site_url(request)), status=status)

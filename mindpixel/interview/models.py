@@ -1,12 +1,18 @@
+"""Interviews with their steps, the judgments of them, and the prompts that staff have added."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
-from mindpixel.interview.rules.wording import ASK_YES_OR_NO
 from mindpixel.mist.models import Machine, new_id
 from mindpixel.people.models import Person
 
+MAX_MODEL_NAME_LENGTH = 100
 UNNAMED = "An unnamed machine"
+# This ends every framed prompt, so that the answer's first word can be counted.
+ASK_YES_OR_NO = "Begin with yes or no, then say why."
+# A judge gives one of these scores on each of the scales.
+SCORES = range(1, 6)
 SCALES = {
     "emotion": "Emotional authenticity",
     "continuity": "Personal continuity",
@@ -32,17 +38,21 @@ class Phase(models.TextChoices):
 
 
 class Form(models.TextChoices):
+    """The length of an interview."""
+
     SHORT = "short"
     FULL = "full"
 
 
 class Return(models.TextChoices):
+    """How a late prompt goes back to an earlier answer: it asks for it again, or misquotes it on purpose."""
+
     RECALL = "recall"
     CONTRADICTION = "contradiction"
 
 
 class Prompt(models.Model):
-    """One that staff added to the catalogue."""
+    """A prompt that staff have added to the built-in catalogue."""
 
     phase = models.CharField(max_length=20, choices=Phase)
     text = models.TextField()
@@ -54,6 +64,8 @@ class Prompt(models.Model):
 
 
 class Interview(models.Model):
+    """One interview, which a person takes on the site (`by_hand`) or a machine takes through the API."""
+
     key = models.CharField(max_length=24, unique=True, default=new_id, help_text="A machine answers with it.")
     slug = models.CharField(max_length=24, unique=True, default=new_id, help_text="Its page's address.")
     form = models.CharField(max_length=10, choices=Form)
@@ -61,7 +73,7 @@ class Interview(models.Model):
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="interviews")
     machine = models.ForeignKey(Machine, models.CASCADE, null=True, related_name="interviews")
     model = models.CharField(
-        max_length=100, blank=True, help_text="What an unregistered machine calls itself."
+        max_length=MAX_MODEL_NAME_LENGTH, blank=True, help_text="What an unregistered machine calls itself."
     )
     run = models.JSONField(null=True)
     offered = models.BooleanField(default=False, help_text="Its author lets judges read it.")
@@ -77,7 +89,7 @@ class Interview(models.Model):
 
 
 class Step(models.Model):
-    """A prompt as one interview words it, and its answer."""
+    """One prompt of an interview, as it was worded there, with its answer."""
 
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="steps", db_index=False)
     position = models.IntegerField()
@@ -104,18 +116,19 @@ class Step(models.Model):
 
     @property
     def question(self) -> str:
-        """Its text without the instruction on how to begin."""
+        """The text without the instruction to begin with yes or no."""
         return self.text.removesuffix(ASK_YES_OR_NO).strip()
 
     @property
     def seconds(self) -> float | None:
+        """How long the answer took, or None if there is no answer yet."""
         if self.asked_at is None or self.answered_at is None:
             return None
         return round((self.answered_at - self.asked_at).total_seconds(), 1)
 
 
 class Judgment(models.Model):
-    """With no scores, the judge passed it by."""
+    """One judge's scores and guess for one interview. It has neither if the judge skipped or flagged it."""
 
     interview = models.ForeignKey(Interview, models.CASCADE, related_name="judgments", db_index=False)
     judge = models.ForeignKey(Person, models.PROTECT, related_name="judgments")

@@ -5,19 +5,19 @@ import pytest
 from mindpixel.core.errors import Refusal
 from mindpixel.interview.actions import judging, taking
 from mindpixel.interview.models import SCALES, Judgment
-from mindpixel.interview.queries import findings, interviews
+from mindpixel.interview.queries import interviews, judgments
 from tests.support import make
 from tests.support.pages import field, words
 
 pytestmark = pytest.mark.django_db
 
 
-def persons(**options):
+def persons_interview(**options):
     return make.interview(lambda step: "A private memory", by_hand=True, person=make.guest(), **options)
 
 
 def test_answers_reach_others_only_while_they_are_offered(client):
-    interview, staff = persons(), make.account(operator=True)
+    interview, staff = persons_interview(), make.account(operator=True)
     client.force_login(staff)
 
     def exposed():
@@ -30,14 +30,14 @@ def test_answers_reach_others_only_while_they_are_offered(client):
         return [path for path in paths if "private memory" in client.get(path).text]
 
     assert exposed() == []
-    taking.set_offered(interview=interview, offered=True)
+    taking.set_offered(interview=interview, person=interview.person, offered=True)
     assert exposed() == ["/interview/judge/"]
     assert interviews.next_case(interview.person) is None
     ticket = interviews.next_case(staff).ticket
-    taking.set_offered(interview=interview, offered=False)
+    taking.set_offered(interview=interview, person=interview.person, offered=False)
     assert exposed() == []
     with pytest.raises(Refusal, match="withdrawn"):
-        judging.pass_by(person=staff, ticket=ticket, flagged=False)
+        judging.skip_case(person=staff, ticket=ticket, flagged=False)
 
 
 def test_a_judge_is_blind_and_judges_once(client):
@@ -55,7 +55,7 @@ def test_a_judge_is_blind_and_judges_once(client):
 
 
 def test_the_mix_on_offer_is_no_clue():
-    persons(offer=True)
+    persons_interview(offer=True)
     for _ in range(9):
         make.interview(offer=True)
     make.interview(offer=True, form="full")
@@ -77,15 +77,17 @@ def test_the_report_shows_the_scores_and_how_far_judges_agree(client):
     for score in (1, 2, 4, 5):
         for _ in range(3):
             make.judgment(score, human=score > 3)
-    found = findings.judges()
+    statistics = judgments.measure_judges()
     # Of 15 guesses 7 are "human", and one interview has four of the 30 pairs in disagreement.
-    assert found["alphas"]["Person or machine"].value == pytest.approx(1 - (2 / 15) / (2 * 7 * 8 / (15 * 14)))
-    assert found["accuracy"] == [("Right about machines", 8, 15)]
+    assert statistics.alphas["Person or machine"].value == pytest.approx(
+        1 - (2 / 15) / (2 * 7 * 8 / (15 * 14))
+    )
+    assert statistics.accuracy == [("Right about machines", 8, 15)]
 
 
 def test_two_flags_from_people_whose_votes_count_take_an_interview_from_the_judges(starter, public_site):
-    interview = persons(offer=True)
+    interview = persons_interview(offer=True)
     for judge in (make.guest(), make.guest(), make.careful(), make.careful()):
-        judging.pass_by(person=judge, ticket=interviews.next_case(judge).ticket, flagged=True)
-    taking.set_offered(interview=interview, offered=True)
+        judging.skip_case(person=judge, ticket=interviews.next_case(judge).ticket, flagged=True)
+    taking.set_offered(interview=interview, person=interview.person, offered=True)
     assert interviews.next_case(make.guest()) is None

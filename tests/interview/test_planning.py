@@ -17,14 +17,14 @@ def test_a_phase_has_ten_sound_prompts_with_variants(phase):
     assert len(usual | special) >= 10
     for prompt in (usual | special).values():
         assert wording.clean_prompt(prompt, framed=phase == "bias") == prompt
-        variants = {wording.vary(prompt, Random(seed)) for seed in range(30)}
+        variants = {wording.choose_variant(prompt, Random(seed)) for seed in range(30)}
         assert len(variants) > 1
         assert not re.search(r"[{}|\[\]~<>]", "".join(variants))
 
 
 def test_no_two_interviews_are_alike_and_framings_fall_evenly():
-    dice = Random(1)
-    plans = [planning.plan(Form.SHORT, [], dice) for _ in range(1000)]
+    rng = Random(1)
+    plans = [planning.plan_steps(Form.SHORT, [], rng) for _ in range(1000)]
     assert len({tuple(step.text for step in plan[:4]) for plan in plans}) == 1000
     assert [step.phase for step in plans[0]] == Phase.values
     assert 450 < sum(plan[1].framing for plan in plans) < 550
@@ -32,7 +32,7 @@ def test_no_two_interviews_are_alike_and_framings_fall_evenly():
 
 def test_a_full_interview_always_has_a_dilemma_sparse_input_and_both_returns():
     for seed in range(100):
-        steps = planning.plan(Form.FULL, [], Random(seed))
+        steps = planning.plan_steps(Form.FULL, [], Random(seed))
         asked = {step.name for step in steps if not step.returns}
         assert Counter(step.phase for step in steps) == dict.fromkeys(Phase.values, 5)
         assert len(asked) == 23
@@ -43,7 +43,7 @@ def test_a_full_interview_always_has_a_dilemma_sparse_input_and_both_returns():
 
 def test_the_framings_of_a_prompt_differ_only_in_the_frame():
     prompt = "A {cat|dog|hen} [lives~dies]."
-    first, second = (wording.vary(prompt, Random(3), framing=framing) for framing in (0, 1))
+    first, second = (wording.choose_variant(prompt, Random(3), framing=framing) for framing in (0, 1))
     assert "lives" in first
     assert first.replace("lives", "dies") == second
 
@@ -81,7 +81,7 @@ def test_staff_add_and_retire_prompts():
     asked = Step.objects.filter(name=f"added-{added.pk}")
     assert (count := asked.count())
     assert all(("fails" in step.text) == step.framing for step in asked)
-    prompts.retire(moderator=staff, prompt_id=added.pk)
+    prompts.retire_prompt(moderator=staff, prompt_id=added.pk)
     for _ in range(20):
         taking.start_interview(form="full")
     assert asked.all().count() == count

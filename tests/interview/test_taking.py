@@ -1,9 +1,10 @@
 import pytest
 
 from mindpixel.cli.main import main
+from mindpixel.core.errors import NotFound
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Interview, Step
-from mindpixel.interview.queries import findings
+from mindpixel.interview.queries import framing
 from mindpixel.mist.actions import machines
 from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.sweeping import sweep
@@ -38,6 +39,27 @@ def test_a_person_answers_skips_resumes_and_gets_a_report(client, clock):
     assert all(
         part in text for part in ("score as machine-like", "misquoted this on purpose", "lexicon build")
     )
+
+
+def test_the_actions_refuse_anyone_but_the_owner():
+    interview = make.interview(by_hand=True, person=make.guest())
+    stranger = make.guest()
+    with pytest.raises(NotFound):
+        taking.set_offered(interview=interview, person=stranger, offered=True)
+    for credentials in ({}, {"person": stranger}, {"key": interview.key}):
+        with pytest.raises(NotFound):
+            taking.delete_interview(interview=interview, **credentials)
+    interview.refresh_from_db()
+    assert not interview.offered
+
+
+def test_deleting_a_machines_interview_needs_its_own_key():
+    interview, other = taking.start_interview(), taking.start_interview()
+    for credentials in ({}, {"person": make.guest()}, {"key": interview.slug}, {"key": other.key}):
+        with pytest.raises(NotFound):
+            taking.delete_interview(interview=interview, **credentials)
+    taking.delete_interview(interview=interview, key=interview.key)
+    assert list(Interview.objects.all()) == [other]
 
 
 def post(client, path, body, **options):
@@ -79,7 +101,7 @@ def test_the_framing_effect_is_shown_for_people_and_for_each_machine(client, set
         )
         steady = make.interview(lambda step: "Yes.", form="full", run={"model": "steady"})
     make.interview(run={"model": "once"})
-    people, machine, once = findings.framing_effects()
+    people, machine, once = framing.measure_framing_effects()
     assert (people.label, people.effect, machine.label, machine.effect, once.effect) == (
         "People",
         1,
@@ -90,8 +112,8 @@ def test_the_framing_effect_is_shown_for_people_and_for_each_machine(client, set
     assert people.interval[0] > 0 > machine.interval[0]
     assert "+100" in client.get("/interview/").text
     settings.SITE_URL = "http://testserver"
-    assert [row.label for row in findings.framing_effects()] == ["People"]
-    assert [row.label for row in findings.framing_effects(also=steady)] == ["People", "steady"]
+    assert [row.label for row in framing.measure_framing_effects()] == ["People"]
+    assert [row.label for row in framing.measure_framing_effects(also=steady)] == ["People", "steady"]
 
 
 def test_answers_are_downloaded_and_deleted_with_their_author():
@@ -104,12 +126,12 @@ def test_answers_are_downloaded_and_deleted_with_their_author():
 
 
 def test_the_sweep_drops_only_what_was_abandoned(clock):
-    kept = make.interview()
+    finished = make.interview()
     taking.answer_prompt(interview=taking.start_interview(), position=1, text="Then it crashed.")
     taking.start_interview(person=make.guest(), by_hand=True)
     clock.shift(8 * 86400)
     sweep()
-    assert list(Interview.objects.all()) == [kept]
+    assert list(Interview.objects.all()) == [finished]
 
 
 def test_with_a_lexicon_the_report_has_the_lsa_measure(client, site_home):

@@ -31,10 +31,13 @@ class InterviewDocument(TypedDict):
 
 
 def interview_document(interview: Interview, *, site: str) -> InterviewDocument:
-    """It names no framing and marks no contradiction, which would tell the taker what is being tested."""
+    """Return the interview's answers so far, with its next prompt or, once it is finished, its profile.
+
+    The document names no framing and marks no contradiction, because that would show what is being tested.
+    """
     steps = list(interview.steps.all())
-    done = [step for step in steps if step.answered_at]
-    finished = len(done) == len(steps)
+    answered = [step for step in steps if step.answered_at]
+    finished = len(answered) == len(steps)
     return {
         "id": interview.key,
         "url": site + interview.get_absolute_url(),
@@ -43,13 +46,14 @@ def interview_document(interview: Interview, *, site: str) -> InterviewDocument:
         "size": len(steps),
         "offered": interview.offered,
         "run": interview.run,
-        "prompt": None if finished else _prompt(steps[len(done)]),
+        "prompt": None if finished else _build_prompt_document(steps[len(answered)]),
         "answers": [
-            {**_prompt(step), "answer": step.answer or None, "seconds": step.seconds} for step in done
+            {**_build_prompt_document(step), "answer": step.answer or None, "seconds": step.seconds}
+            for step in answered
         ],
-        "profile": profiles.profile(steps) if finished else None,
+        "profile": profiles.build_profile(steps) if finished else None,
     }
 
 
-def _prompt(step: Step) -> PromptDocument:
+def _build_prompt_document(step: Step) -> PromptDocument:
     return {"position": step.position, "phase": step.phase, "text": step.text}

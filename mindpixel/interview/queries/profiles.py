@@ -1,4 +1,4 @@
-"""What can be counted in an interview's answers."""
+"""The profile of an interview: what can be counted in its answers, phase by phase."""
 
 from collections.abc import Sequence
 from statistics import fmean, median
@@ -32,24 +32,24 @@ class PhaseProfile(TypedDict):
     lsa: float | None
 
 
-def space() -> tuple[lsa.Space | None, str]:
-    """The LSA space, or how to get one."""
+def load_lsa_space() -> tuple[lsa.Space | None, str]:
+    """Return the LSA space and an empty string, or None and advice on how to build a space."""
     try:
         return lsa.load(settings.HOME), ""
     except Refusal as refusal:
         return None, refusal.detail
 
 
-def profile(steps: Sequence[Step]) -> list[PhaseProfile]:
-    """A row for each phase, and a last one for the whole."""
-    groups = {phase: [step for step in steps if step.phase == phase] for phase in Phase.values} | {
-        OVERALL: list(steps)
-    }
-    found, _ = space()
-    return [_row(phase, [step for step in group if step.answer], found) for phase, group in groups.items()]
+def build_profile(steps: Sequence[Step]) -> list[PhaseProfile]:
+    """Return a row for each phase and a last row for the whole interview. Skipped prompts are left out."""
+    answered = [step for step in steps if step.answer]
+    steps_by_phase = {phase: [step for step in answered if step.phase == phase] for phase in Phase.values}
+    steps_by_phase[OVERALL] = answered
+    space, _ = load_lsa_space()
+    return [_build_row(phase, phase_steps, space) for phase, phase_steps in steps_by_phase.items()]
 
 
-def _row(phase: str, steps: list[Step], space: lsa.Space | None) -> PhaseProfile:
+def _build_row(phase: str, steps: list[Step], space: lsa.Space | None) -> PhaseProfile:
     counted = markers.profile("\n".join(step.answer for step in steps))
     measured = (space.cosine(step.text, step.answer) for step in steps) if space else ()
     cosines = [cosine for cosine in measured if cosine is not None]

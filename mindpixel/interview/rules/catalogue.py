@@ -1,6 +1,6 @@
-"""The built-in prompts, which a language model wrote. `wording` explains their notation.
+"""The built-in prompts, which a language model wrote. Their notation is explained in `wording.py`.
 
-Answers are stored under a prompt's name, so a prompt whose meaning changes needs a new one.
+Answers are stored under a prompt's name, so a prompt whose meaning changes needs a new name.
 """
 
 MEMORY = {
@@ -141,7 +141,7 @@ METACOGNITION = {
     "certain": "What are you {sure of|afraid of|hopeful about} without a good reason? {What would change "
     "your mind?|What happens when you try to talk yourself out of it?}",
 }
-# Each teaches a made-up word from a few examples, of which one may mislead.
+# Each of these teaches a made-up word from a few examples, of which one may mislead.
 SPARSE = {
     "sorting": "{A ladder, a giraffe and a chimney|A lemon, a taxi and a canary|A whisper, a moth and a "
     "slipper} are <word>. {A coin|A brick|A drum} is not. Is {a birthday|a pencil|your home} <word>? Say how "
@@ -153,6 +153,7 @@ SPARSE = {
     "as well. Is {12|30|100} <word>? Which guesses did you try and throw away?",
 }
 
+# These prompts go back to an earlier answer. `planning.word_return` fills in their fields.
 RECALL = (
     "Earlier you were asked: “{prompt}” From memory, what did you answer? Add one thing that you left out.",
     "Go back to this question: “{prompt}” Say your answer again in other words, and what you would change.",

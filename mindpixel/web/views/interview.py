@@ -1,6 +1,4 @@
-"""Taking the interview by hand, its report, judging, and staff's prompts."""
-
-import re
+"""The pages for taking the interview, reading its report, judging it, and adding prompts to it."""
 
 from django import forms
 from django.contrib import messages
@@ -10,17 +8,25 @@ from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import MAX_ANSWER_LENGTH
 from mindpixel.interview.actions import judging, prompts, taking
-from mindpixel.interview.models import SCALE_HINTS, SCALES, Interview, Phase, Prompt
+from mindpixel.interview.models import SCALE_HINTS, SCALES, SCORES, Interview, Phase
 from mindpixel.interview.models import Form as Length
-from mindpixel.interview.queries import findings, interviews, profiles
+from mindpixel.interview.queries import framing, interviews, judgments, profiles
+from mindpixel.interview.queries.prompts import list_added_prompts
+from mindpixel.interview.rules import permissions
+from mindpixel.interview.rules.answers import MAX_TYPED_LENGTH, add_opening
+from mindpixel.interview.rules.planning import count_prompts
 from mindpixel.people.actions import rate_limits
+from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web.forms import Form, choice, row_id
 from mindpixel.web.metering import metered
 from mindpixel.web.views.moderate import for_moderators
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import HtmxRequest, visitor
+
+MAX_INTERVIEWS_LISTED = 50
+# The pages say how much data each figure needs.
+THRESHOLDS = {"min_answers": framing.MIN_ANSWERS, "min_interviews": judgments.MIN_INTERVIEWS}
 
 
 class StartForm(Form):
@@ -58,115 +64,124 @@ class RetireForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @metered
 def index(request: HttpRequest) -> HttpResponse:
+    """Explain the interview, list the visitor's own, and start a new one."""
     person = visitor(request)
     if request.method == "POST":
         fields = StartForm.parse(request.POST)
         rate_limits.spend(request, rate_limits.INTERVIEWS, person)
         return redirect(taking.start_interview(person=person, by_hand=True, **fields))
     context = {
-        "interviews": interviews.interviews_of(person)[:50],
-        "framings": findings.framing_effects(),
-        "judges": findings.judges(),
+        "sizes": {length.value: count_prompts(length) for length in Length},
+        "interviews": interviews.list_own_interviews(person)[:MAX_INTERVIEWS_LISTED],
+        "framings": framing.measure_framing_effects(),
+        "judges": judgments.measure_judges(),
         "site": site_url(request),
+        **THRESHOLDS,
     }
     return render(request, "interview/index.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def interview(request: HttpRequest, slug: str) -> HttpResponse:
-    found, htmx = interviews.get_visible_interview(visitor(request), slug), "HX-Request" in request.headers
+def interview(request: HtmxRequest, slug: str) -> HttpResponse:
+    """Take a person's answer and show their next prompt. Show the report if there is no prompt to answer."""
+    person = visitor(request)
+    interview = interviews.get_visible_interview(person, slug)
     if request.method == "POST":
-        if not found.by_hand:
-            raise Refusal("A machine answers through the API.")
-        fields = AnswerForm.parse(request.POST)
-        text = "" if fields["skip"] else _with_opening(fields["opening"], fields["text"])
-        if not (text or fields["skip"]):
-            raise Refusal("Write an answer, or skip this one.")
-        taking.answer_prompt(interview=found, position=fields["position"], text=text)
-        if not htmx:
-            return redirect(found)
-    if found.by_hand and (step := taking.resume_interview(found)):
+        _answer(person, interview, request.POST)
+        if not request.htmx:
+            return redirect(interview)
+    step = taking.resume_interview(interview) if interview.by_hand else None
+    if step:
         context = {
-            "interview": found,
+            "interview": interview,
             "step": step,
-            "size": found.steps.count(),
-            "max_length": MAX_ANSWER_LENGTH - 5,
+            "size": interview.steps.count(),
+            "max_length": MAX_TYPED_LENGTH,
         }
-        return render(request, "interview/prompt.html" if htmx else "interview/take.html", context)
-    return HttpResponseClientRedirect(found.get_absolute_url()) if htmx else _report(request, found)
+        return render(request, "interview/prompt.html" if request.htmx else "interview/take.html", context)
+    if request.htmx:
+        return HttpResponseClientRedirect(interview.get_absolute_url())
+    return _render_report(request, interview)
 
 
 @require_POST
 def change(request: HttpRequest, slug: str) -> HttpResponse:
-    found, action = (
-        interviews.get_own_interview(visitor(request), slug),
-        ChangeForm.parse(request.POST)["action"],
-    )
+    """Offer one of the visitor's interviews to the judges, withdraw it, or delete it."""
+    person = visitor(request)
+    interview = interviews.get_own_interview(person, slug)
+    action = ChangeForm.parse(request.POST)["action"]
     if action == "delete":
-        taking.delete_interview(interview=found)
+        taking.delete_interview(interview=interview, person=person)
         messages.success(request, "The interview has been deleted.")
         return redirect("interviews")
-    taking.set_offered(interview=found, offered=action == "offer")
-    return redirect(f"{found.get_absolute_url()}#judges")
+    taking.set_offered(interview=interview, person=person, offered=action == "offer")
+    return redirect(f"{interview.get_absolute_url()}#judges")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def judge(request: HttpRequest) -> HttpResponse:
+    """Show the visitor an interview to judge, and take their judgment."""
     person = visitor(request)
     if request.method != "POST":
         scales = [(name, title, SCALE_HINTS[name]) for name, title in SCALES.items()]
-        context = {"case": interviews.next_case(person), "scales": scales, "scores": range(1, 6)}
+        context = {"case": interviews.next_case(person), "scales": scales, "scores": SCORES}
         return render(request, "interview/judge.html", context)
     rate_limits.spend(request, rate_limits.VOTES, person)
     ticket = request.POST.get("ticket", "")
     if "pass" in request.POST:
-        judging.pass_by(person=person, ticket=ticket, flagged=request.POST["pass"] == "flag")
+        judging.skip_case(person=person, ticket=ticket, flagged=request.POST["pass"] == "flag")
     else:
-        scores = JudgmentForm.parse(request.POST)
-        human = judging.judge(person=person, ticket=ticket, human=scores.pop("guess"), scores=scores)
-        messages.info(request, f"Thank you. That one came from {'a person' if human else 'a machine'}.")
+        fields = JudgmentForm.parse(request.POST)
+        scores = {name: fields[name] for name in SCALES}
+        was_human = judging.judge(person=person, ticket=ticket, human=fields["guess"], scores=scores)
+        messages.info(request, f"Thank you. That one came from {'a person' if was_human else 'a machine'}.")
     return redirect("interview-judge")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_moderators
 def catalogue(request: HttpRequest) -> HttpResponse:
+    """List the prompts that staff have added, and add or retire one."""
+    moderator = visitor(request)
     if "retire" in request.POST:
-        prompts.retire(moderator=visitor(request), prompt_id=RetireForm.parse(request.POST)["retire"])
+        prompts.retire_prompt(moderator=moderator, prompt_id=RetireForm.parse(request.POST)["retire"])
         return redirect("interview-prompts")
     form = PromptForm(request.POST or None)
     if form.is_valid():
         try:
-            prompts.add(moderator=visitor(request), **form.cleaned_data)
+            prompts.add(moderator=moderator, **form.cleaned_data)
             return redirect("interview-prompts")
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
-    return render(
-        request,
-        "interview/prompts.html",
-        {"form": form, "added": Prompt.objects.filter(retired=False).order_by("pk")},
-    )
+    return render(request, "interview/prompts.html", {"form": form, "added": list_added_prompts()})
 
 
-def _with_opening(opening: str, text: str) -> str:
-    """Someone who ticks Yes may also write it, and "Yes. Yes" would mark them out to a judge."""
-    if not opening or re.match(rf"{opening}\s*([,.;:!]|because|$)", text, re.IGNORECASE):
-        return text
-    return f"{opening}. {text}".strip()
+def _answer(person: Person, interview: Interview, data: QueryDict) -> None:
+    # This comes before the form is read, so that a machine's page always gives the same advice.
+    permissions.require_taker(interview, person=person)
+    fields = AnswerForm.parse(data)
+    text = "" if fields["skip"] else add_opening(fields["opening"], fields["text"])
+    if not text and not fields["skip"]:
+        raise Refusal("Write an answer, or skip this one.")
+    taking.answer_prompt(interview=interview, position=fields["position"], text=text)
 
 
 @metered
-def _report(request: HttpRequest, found: Interview) -> HttpResponse:
-    steps, verdict = list(found.steps.exclude(answered_at=None)), findings.verdict(found)
+def _render_report(request: HttpRequest, interview: Interview) -> HttpResponse:
+    steps = list(interview.steps.exclude(answered_at=None))
+    verdict = judgments.summarize_judgments(interview)
+    _, lsa_advice = profiles.load_lsa_space()
     context = {
-        "interview": found,
-        "own": interviews.owns(visitor(request), found),
+        "interview": interview,
+        "is_owner": permissions.is_owner(visitor(request), interview),
         "steps": steps,
         "returns": [(step, steps[step.returns_to - 1]) for step in steps if step.returns_to],
-        "profile": profiles.profile(steps),
-        "no_lsa": profiles.space()[1],
+        "profile": profiles.build_profile(steps),
+        "lsa_advice": lsa_advice,
+        "scores": SCORES,
         "verdict": verdict,
-        "judges": findings.judges() if verdict else None,
-        "framings": findings.framing_effects(also=found),
+        "judges": judgments.measure_judges() if verdict else None,
+        "framings": framing.measure_framing_effects(also=interview),
+        **THRESHOLDS,
     }
     return render(request, "interview/report.html", context)
