@@ -21,10 +21,12 @@ from tests.support.services import Site
 ROUNDS = 5
 
 
-def play(students: int, seconds: int, *, restart: bool) -> list[object]:
+def play_game(students: int, seconds: int, *, restart: bool) -> list[object]:
+    """Play one game, check that no message was lost, and return its row of the table."""
     with tempfile.TemporaryDirectory() as folder, Site(folder) as site:
         server = site.serve()
-        # Several times faster than the six exchanges in five minutes of the published class.
+        # The students type several times faster than the published class, who had six exchanges in five
+        # minutes.
         with Classroom(site, students, typing=lambda: random.uniform(1, 6), confederates=3, elizas=2) as room:
             for number in range(1, ROUNDS + 1):
                 room.press("start", number=number)
@@ -38,12 +40,12 @@ def play(students: int, seconds: int, *, restart: bool) -> list[object]:
             assert not room.figure("rounds to go")
             room.press("reveal")
         stored = room.check_nothing_was_lost()
-        sent = {key: at for student in room.students for key, (_, at) in student.sent.items()}
-        # A program's message is due at its paced time.
+        sent = {key: sent_at for student in room.students for key, (_, sent_at) in student.sent.items()}
+        # No student sends a program's message, so its delay counts from the time when it was due to appear.
         delays = [
-            at - sent.get(key, datetime.fromisoformat(stored[key]["time"]).timestamp())
+            seen_at - sent.get(key, datetime.fromisoformat(stored[key]["time"]).timestamp())
             for student in room.students
-            for key, at in student.seen.items()
+            for key, seen_at in student.seen.items()
         ]
         return [
             len(room.table("verdicts")),
@@ -61,7 +63,7 @@ def main() -> None:
     options = parser.parse_args()
     heading("Game", "Verdicts", "Messages", "Median delay, s", "95th percentile, s", "Within 2 s")
     for title, restart in (("Undisturbed", False), ("Server killed once", True)):
-        row(title, *play(options.students, options.seconds, restart=restart))
+        row(title, *play_game(options.students, options.seconds, restart=restart))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,8 @@
+"""Rooms, the seats in them, and the conversations of an imitation game."""
+
 from datetime import datetime, timedelta
 from functools import cached_property
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from django.db import models
@@ -15,7 +18,10 @@ SEAT_CODE_LENGTH = 8
 MAX_SEATS = 2000
 MAX_ITEMS = 200
 MAX_MESSAGE_LENGTH = 300
-# A phone whose screen has locked stops asking for news, so this is generous.
+# The longest title, topic or name of a program that can be stored.
+MAX_LABEL_LENGTH = 80
+MAX_SECTION_LENGTH = 40
+# A student counts as away after this long without a poll. It is long because a locked phone does not poll.
 AWAY_AFTER = timedelta(minutes=3)
 
 
@@ -26,6 +32,8 @@ class Activity(models.TextChoices):
 
 
 class Format(models.TextChoices):
+    """The ways to play the imitation game."""
+
     VERDICT = "verdict", "One to one"
     THREE_PARTY = "three-party", "Turing’s three-party game"
     RANKING = "ranking", "Loebner’s ranking"
@@ -34,11 +42,17 @@ class Format(models.TextChoices):
 
 class Phase(models.TextChoices):
     OPEN = "open"
-    CLOSING = "closing"  # a game's rounds are over, and its last questions are being answered
+    CLOSING = "closing"  # The rounds of a game are over, and the judges answer the last questions.
     REVEALED = "revealed"
 
 
 class Role(models.TextChoices):
+    """What a seat does. The first two roles belong to a test or a study, and the others to a game.
+
+    A judge questions hidden witnesses. A confederate is a student who answers as themselves, and a relay is
+    a student who copies the replies of a web chatbot.
+    """
+
     ANSWERER = "answerer", "Answers"
     RATER = "rater", "Rates answers"
     JUDGE = "judge"
@@ -48,20 +62,25 @@ class Role(models.TextChoices):
     MODEL = "model", "Chat model"
 
 
+# The witnesses whose replies the server writes.
 PROGRAMS = (Role.ELIZA, Role.MODEL)
+# The witnesses for which "machine" is the right verdict.
 MACHINES = (Role.RELAY, *PROGRAMS)
 
 
 class Room(models.Model):
+    """A private group that does one activity. Its host controls it, and students join it by its code."""
+
     code = models.CharField(max_length=ROOM_CODE_LENGTH, unique=True)
     host = models.ForeignKey(Person, models.PROTECT, related_name="rooms")
-    title = models.CharField(max_length=80)
+    title = models.CharField(max_length=MAX_LABEL_LENGTH)
     activity = models.CharField(max_length=10, choices=Activity)
     phase = models.CharField(max_length=10, choices=Phase, default=Phase.OPEN)
     locked = models.BooleanField(default=False, help_text="Nobody new can join.")
     sections = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # These fields are for a test or a study.
     items = models.JSONField(default=list, help_text="Frozen mindpixels, for a test or a study.")
     baselines = models.JSONField(
         default=list, help_text="Each one's name, and its right answers on the items."
@@ -69,14 +88,15 @@ class Room(models.Model):
     consent = models.TextField(blank=True)
     asks_background = models.BooleanField(default=False)
 
+    # These fields are for a game.
     format = models.CharField(max_length=20, choices=Format, blank=True)
     minutes = models.IntegerField(default=7)
-    topic = models.CharField(max_length=80, blank=True)
+    topic = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
     confederates = models.IntegerField(default=0, help_text="In each group, as are the next three.")
     relays = models.IntegerField(default=0)
     elizas = models.IntegerField(default=0)
     chat_models = models.IntegerField(default=0)
-    chatbot = models.CharField(max_length=80, blank=True, help_text="The one that relays copy.")
+    chatbot = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True, help_text="The one that relays copy.")
     round = models.IntegerField(default=0, help_text="How many have started.")
 
     def __str__(self) -> str:
@@ -87,7 +107,21 @@ class Room(models.Model):
 
     @cached_property
     def mindpixels(self) -> list[Mindpixel]:
+        """The stored `items`, as named tuples."""
         return [Mindpixel(*item) for item in self.items]
+
+    @property
+    def is_game(self) -> bool:
+        return self.activity == Activity.GAME
+
+    @property
+    def takes_new_students(self) -> bool:
+        return self.phase == Phase.OPEN and not self.locked
+
+    @property
+    def can_play_rounds(self) -> bool:
+        """Whether this is a game that the host has not yet finished."""
+        return self.is_game and self.phase == Phase.OPEN
 
     @property
     def revealed(self) -> bool:
@@ -100,13 +134,16 @@ class Room(models.Model):
 
 
 class Seat(models.Model):
-    """One place in a room. All of a student's work hangs on it, so it can pass to another phone."""
+    """The place of one student or program in a room.
+
+    A student's work belongs to the seat and not to the person, so the host can move it to another phone.
+    """
 
     room = models.ForeignKey(Room, models.CASCADE, related_name="seats", db_index=False)
     person = models.ForeignKey(Person, models.PROTECT, null=True, related_name="seats")
     number = models.IntegerField(null=True, help_text="Students', in order of joining. A program has none.")
-    name = models.CharField(max_length=80, blank=True)
-    section = models.CharField(max_length=40, blank=True)
+    name = models.CharField(max_length=MAX_LABEL_LENGTH, blank=True)
+    section = models.CharField(max_length=MAX_SECTION_LENGTH, blank=True)
     role = models.CharField(max_length=12, choices=Role, blank=True)
     group = models.IntegerField(null=True)
     removed = models.BooleanField(default=False)
@@ -129,15 +166,21 @@ class Seat(models.Model):
 
     @property
     def present(self) -> bool:
+        """Whether the seat can play now: it is not removed, and is a program or has polled recently."""
         return not self.removed and (self.role in PROGRAMS or self.seen_at > timezone.now() - AWAY_AFTER)
 
     @property
     def finished(self) -> bool:
+        """Whether the student has answered or skipped every question of a test or a study."""
         return 0 < len(self.order) == len(self.answers)
 
     @property
     def responses(self) -> list["Response"]:
-        return [Response(item, *given) for item, given in zip(self.order, self.answers, strict=False)]
+        """The stored `answers`, each with the item that it answers."""
+        return [
+            Response(item, answer, comment)
+            for item, (answer, comment) in zip(self.order, self.answers, strict=False)
+        ]
 
     @property
     def conversations(self) -> "models.QuerySet[Conversation]":
@@ -145,27 +188,32 @@ class Seat(models.Model):
 
     @property
     def group_name(self) -> str:
-        """A to Z, then A2."""
+        """The group's name as the class sees it: A to Z, and then A2, B2 and so on."""
         if self.group is None:
             return ""
-        lap, letter = divmod(self.group, 26)
-        return chr(ord("A") + letter) + (str(lap + 1) if lap else "")
+        lap, letter = divmod(self.group, len(ascii_uppercase))
+        return ascii_uppercase[letter] + (str(lap + 1) if lap else "")
 
 
 class Response(NamedTuple):
-    item: int
-    answer: bool | int | None  # yes or no, a rating from 1 to 5, or skipped
+    """What a student gave for one question of a test or a study."""
+
+    item: int  # The index into the room's items.
+    answer: bool | int | None  # Yes or no, a rating, or None if the question was skipped.
     comment: str
 
 
 class Message(NamedTuple):
     by_judge: bool
     text: str
-    at: datetime
+    at: datetime  # When it appears to the other side.
 
 
 class Conversation(models.Model):
-    """Messages are a list in this one row, so its lock gives them their order."""
+    """The chat between one judge and one witness in one round.
+
+    The messages are a list in this row, so the lock on the row puts them in order.
+    """
 
     id = models.CharField(max_length=24, primary_key=True, default=new_id)
     room = models.ForeignKey(Room, models.CASCADE, related_name="conversations")
@@ -195,19 +243,25 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return self.id
 
-    def cut_off(self, now: datetime) -> bool:
+    def is_cut_off(self, now: datetime) -> bool:
+        """Return whether it has been made void, for example because one side walked out."""
         return self.void_at is not None and self.void_at <= now
 
-    def live(self, now: datetime) -> bool:
-        return now < self.ends_at and not self.cut_off(now)
+    def is_live(self, now: datetime) -> bool:
+        """Return whether messages can still be sent."""
+        return now < self.ends_at and not self.is_cut_off(now)
 
     def shown(self, now: datetime) -> list[Message]:
-        """A machine's reply is stored at once and appears when it could have been typed, if there is time."""
+        """Return the messages that have appeared so far.
+
+        A machine's reply is stored at once, but appears only when a person could have typed it. It never
+        appears if the conversation ends first.
+        """
         until = min(now, self.ends_at, self.void_at or now)
         return [message for message in self.written if message.at <= until]
 
     def seen_by(self, seat: Seat, now: datetime) -> list[Message]:
-        """A relay sees its own reply before the judge does."""
+        """Return the messages on this seat's screen. A relay sees its own reply before the judge does."""
         return self.shown(now) if seat.pk == self.judge_id else self.written
 
     @property
@@ -216,7 +270,8 @@ class Conversation(models.Model):
 
     @property
     def written(self) -> list[Message]:
+        """Every stored message, including a reply that has not yet appeared."""
         return [
-            Message(at % 2 == 0, text, datetime.fromisoformat(time))
-            for at, (text, time) in enumerate(self.messages)
+            Message(index % 2 == 0, text, datetime.fromisoformat(time))
+            for index, (text, time) in enumerate(self.messages)
         ]

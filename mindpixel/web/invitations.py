@@ -1,4 +1,4 @@
-"""The address and the QR code that a class is shown."""
+"""The address and the QR code that a class uses to join a room."""
 
 import ipaddress
 from typing import NamedTuple
@@ -12,36 +12,44 @@ from django.http import HttpRequest
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.rooms.models import Room
 
-# Containers, virtual machines and tunnels, which a phone cannot reach.
-_VIRTUAL = ("docker", "br-", "veth", "vir", "vm", "vbox", "tun", "utun", "wg", "tailscale", "bridge")
+LOCAL_HOSTS = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
+# Adapters whose names start like this belong to containers, virtual machines and tunnels. A phone cannot
+# reach their addresses.
+VIRTUAL_PREFIXES = ("docker", "br-", "veth", "vir", "vm", "vbox", "tun", "utun", "wg", "tailscale", "bridge")
 
 
 class Invitation(NamedTuple):
     site: str
     link: str
-    qr: str
-    others: list[str]  # more addresses of this computer, in case the first is on the wrong network
-    reachable: bool
+    qr_code: str  # An image, as a data URI.
+    other_sites: list[str]  # More addresses of this computer, in case the first is on the wrong network.
+    reachable: bool  # Whether another device can open the link.
 
 
-def invitation(request: HttpRequest, room: Room) -> Invitation:
-    """A teacher's browser says localhost, which on a phone would mean the phone."""
-    sites = [site_url(request)]
-    parts = urlsplit(sites[0])
-    local = not settings.SITE_URL and parts.hostname in ("localhost", "127.0.0.1", "::1", "0.0.0.0")
-    found = own_addresses() if local and settings.OPEN_TO_NETWORK else []
-    sites = [f"http://{address}:{parts.port or 80}" for address in found] or sites
-    link = sites[0] + room.get_absolute_url()
-    qr = segno.make_qr(link, error="m").svg_data_uri(border=4, light="#fff")
-    return Invitation(sites[0], link, qr, sites[1:], reachable=bool(found) or not local)
+def build_invitation(request: HttpRequest, room: Room) -> Invitation:
+    """Return a link to the room that phones can open, if there is one.
+
+    A teacher's browser may use "localhost", which on a phone would mean the phone itself. In that case the
+    link uses this computer's address on the network.
+    """
+    requested_site = site_url(request)
+    parts = urlsplit(requested_site)
+    is_local = not settings.SITE_URL and parts.hostname in LOCAL_HOSTS
+    addresses = _list_network_addresses() if is_local and settings.OPEN_TO_NETWORK else []
+    site, *other_sites = [f"http://{address}:{parts.port or 80}" for address in addresses] or [requested_site]
+    link = site + room.get_absolute_url()
+    qr_code = segno.make_qr(link, error="m").svg_data_uri(border=4, light="#fff")
+    return Invitation(site, link, qr_code, other_sites, reachable=bool(addresses) or not is_local)
 
 
-def own_addresses() -> list[str]:
-    """This computer's IPv4 addresses, the likeliest to be a classroom's first."""
-    found = []
+def _list_network_addresses() -> list[str]:
+    """Return this computer's IPv4 addresses, starting with the one most likely to be on a class's network."""
+    candidates = []
     for adapter in ifaddr.get_adapters():
-        virtual = adapter.nice_name.lower().startswith(_VIRTUAL) or "virtual" in adapter.nice_name.lower()
+        name = adapter.nice_name.lower()
+        is_virtual = name.startswith(VIRTUAL_PREFIXES) or "virtual" in name
+        # ifaddr gives an IPv4 address as a string, and an IPv6 address as a tuple.
         for address in (ipaddress.ip_address(ip.ip) for ip in adapter.ips if isinstance(ip.ip, str)):
-            if not (address.is_loopback or address.is_link_local):
-                found.append((virtual, not address.is_private, str(address)))
-    return [address for *_, address in sorted(found)]
+            if not address.is_loopback and not address.is_link_local:
+                candidates.append((is_virtual, not address.is_private, str(address)))
+    return [address for _, _, address in sorted(candidates)]

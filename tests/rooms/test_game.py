@@ -8,7 +8,8 @@ import pytest
 from mindpixel.core.errors import Refusal
 from mindpixel.rooms.actions import chatting, hosting, replying, rounds, seating
 from mindpixel.rooms.models import MACHINES
-from mindpixel.rooms.queries import rooms as rooms_queries
+from mindpixel.rooms.queries.progress import get_progress
+from mindpixel.rooms.rules.meetings import group_into_meetings
 from tests.machines import mocks
 from tests.support import make, rooms
 from tests.support.pages import field, words
@@ -18,7 +19,7 @@ HTMX = {"HX-Request": "true"}
 
 
 def play_out(room, clock):
-    while rooms_queries.progress(room)["rounds_left"]:
+    while get_progress(room).rounds_left:
         rooms.play(room, clock)
 
 
@@ -42,18 +43,20 @@ def test_each_judge_meets_each_witness_of_the_group_once(clock, students, format
     )
     assert len(set(room.conversations.values_list("witness", "round"))) == len(met(room))
     if format == "three-party":
-        held = rooms_queries.meetings(room.conversations.all())
-        assert {sum(one.witness.role in MACHINES for one in meeting.conversations) for meeting in held} == {1}
+        meetings = group_into_meetings(room.conversations.all())
+        assert {
+            sum(chat.witness.role in MACHINES for chat in meeting.conversations) for meeting in meetings
+        } == {1}
 
 
 def test_a_latecomer_replaces_a_dropout_and_the_game_goes_on(clock):
     room = rooms.game(5)
     rooms.play(room, clock)
     gone, asleep = room.seats.filter(role="confederate")
-    seating.remove(host=room.host, code=room.code, seat_id=gone.pk)
+    seating.remove_seat(host=room.host, code=room.code, seat_id=gone.pk)
     room.seats.filter(pk=asleep.pk).update(seen_at=asleep.seen_at - timedelta(minutes=5))
     (late,) = rooms.join(room)
-    witnesses = {one.witness for one in rooms.play(room, clock)}
+    witnesses = {chat.witness for chat in rooms.play(room, clock)}
     assert late in witnesses
     assert not witnesses & {gone, asleep}
     assert "You sit out round 2" in room.phones[asleep.pk].get(room.get_absolute_url()).text
@@ -101,7 +104,7 @@ def test_a_program_is_paced_like_typing_and_is_not_heard_after_the_bell(clock):
 
 def test_a_lost_relay_is_replaced_and_what_it_pastes_is_paced_and_cut(clock):
     room = rooms.game(4, confederates=1, elizas=0, relays=1, chatbot="Bot")
-    seating.remove(host=room.host, code=room.code, seat_id=room.seats.get(role="relay").pk)
+    seating.remove_seat(host=room.host, code=room.code, seat_id=room.seats.get(role="relay").pk)
     (late,) = rooms.join(room)
     chat = next(chat for chat in rooms.start(room) if chat.witness == late)
     rooms.say(chat.judge, chat, 1)
@@ -211,10 +214,10 @@ def test_a_reply_that_a_dead_worker_claimed_is_asked_for_again(clock, model, mon
 
 def test_only_the_operator_gives_out_the_chat_model(settings, public_site):
     settings.WITNESS_URL, settings.WITNESS_HOSTS = "http://127.0.0.1:1", ["teacher"]
-    assert hosting.make_game(host=make.account("teacher"), title="T", chat_models=1).chat_models == 1
+    assert hosting.create_game(host=make.account("teacher"), title="T", chat_models=1).chat_models == 1
     for host in (make.guest(), make.account("stranger")):
         with pytest.raises(Refusal, match="operator"):
-            hosting.make_game(host=host, title="T", chat_models=1)
+            hosting.create_game(host=host, title="T", chat_models=1)
 
 
 def test_unsuspecting_players_hear_of_machines_only_afterwards(clock):
@@ -237,7 +240,7 @@ def test_unsuspecting_players_hear_of_machines_only_afterwards(clock):
     telling = re.compile("machine|program|turing|judge|witness|confederate|eliza|suspect|imitation", re.I)
     assert [telling.findall(re.sub(r"\w{64}", "", page.text)) for page in pages] == [[]] * len(pages)
 
-    rounds.finish(host=room.host, code=room.code)
+    rounds.finish_game(host=room.host, code=room.code)
     judge, phone = chats[0].judge, room.phones[chats[0].judge_id]
     answers = {pane.id: "yes" for pane in rooms.stage(judge).panes}
     assert len(answers) == 2
@@ -245,6 +248,6 @@ def test_unsuspecting_players_hear_of_machines_only_afterwards(clock):
     phone.post(f"{path}seat/guess/", {**answers, "suspected": "no"})
     assert not any("Mauldin" in phone.get(path).text for phone in room.phones.values())
     for other in chats[1:]:
-        seating.remove(host=room.host, code=room.code, seat_id=other.judge_id)
+        seating.remove_seat(host=room.host, code=room.code, seat_id=other.judge_id)
     assert all("Mauldin" in phone.get(path).text for phone in room.phones.values())
     assert "0 of 1 had suspected" in words(host.get(f"{path}report/"))

@@ -5,9 +5,10 @@ from django.utils import timezone
 
 from mindpixel.cli.main import main
 from mindpixel.core.errors import Refusal
-from mindpixel.rooms.actions import chatting, hosting, replying, rounds
+from mindpixel.rooms.actions import hosting, managing, replying, rounds, verdicts
 from mindpixel.rooms.models import Conversation, Seat
-from mindpixel.rooms.queries.reports import game
+from mindpixel.rooms.queries.reports.game import build_game_report
+from mindpixel.rooms.queries.reports.records import list_records
 from tests.support import rooms
 from tests.support.pages import words
 
@@ -20,13 +21,13 @@ PUBLISHED = [
 ]
 
 
-def report(room):
-    return game.report(room, game.records(room))
+def build_report(room):
+    return build_game_report(room, list_records(room))
 
 
 def test_the_papers_verdicts_give_the_papers_figures():
     host, now = rooms.phone(), timezone.now()
-    room = hosting.make_game(
+    room = hosting.create_game(
         host=host.person, title="2016", confederates=3, elizas=0, relays=2, chatbot="Cleverbot"
     )
     for group, (size, people, machines) in enumerate(PUBLISHED):
@@ -44,11 +45,11 @@ def test_the_papers_verdicts_give_the_papers_figures():
                 Conversation(**shared, judge=judge, witness=witness, called_human=place < int(count))
                 for place, judge in enumerate(judges)
             )
-    found = report(room)
-    assert found["accuracy"] == [("On people", 88, 117), ("On machines", 47, 74), ("Overall", 135, 191)]
-    assert found["columns"] == ["Confederate 1", "Confederate 2", "Confederate 3", "Relay 1", "Relay 2"]
-    assert sorted(cell.correct for cell in found["table"]["A"][:3]) == [2, 3, 5]
-    assert found["table"]["H"][4] is None
+    report = build_report(room)
+    assert report.accuracy == [("On people", 88, 117), ("On machines", 47, 74), ("Overall", 135, 191)]
+    assert report.table.columns == ["Confederate 1", "Confederate 2", "Confederate 3", "Relay 1", "Relay 2"]
+    assert sorted(cell.correct for cell in report.table.rows["A"][:3]) == [2, 3, 5]
+    assert report.table.rows["H"][4] is None
     page = words(host.get(f"/rooms/{room.code}/report/"))
     assert "Overall 71% (135/191; 64%–77%)" in page
     assert "too close to call" in page
@@ -60,13 +61,13 @@ def test_a_three_party_choice_counts_once_and_the_person_is_on_either_side(clock
     people = [chat for chat in rooms.play(room, clock) if chat.witness.role == "confederate"]
     assert {chat.side for chat in people} == {0, 1}
     with pytest.raises(Refusal, match="Choose the witness"):
-        chatting.decide(seat=people[0].judge, round=1, human="")
+        verdicts.give_verdict(seat=people[0].judge, round=1, human="")
     for chat in people:
-        chatting.decide(seat=chat.judge, round=1, human=chat.pk)
-        chatting.decide(seat=chat.judge, round=1, human=chat.judge.judged.exclude(pk=chat.pk).get().pk)
-    found = report(room)
-    assert [share[1:] for share in found["accuracy"]] == [(20, 20)] * 3
-    assert found["criterion"] == "missed"
+        verdicts.give_verdict(seat=chat.judge, round=1, human=chat.pk)
+        verdicts.give_verdict(seat=chat.judge, round=1, human=chat.judge.judged.exclude(pk=chat.pk).get().pk)
+    report = build_report(room)
+    assert [share[1:] for share in report.accuracy] == [(20, 20)] * 3
+    assert report.criterion == "missed"
 
 
 def test_the_best_mean_rank_wins_and_the_line_gives_the_verdicts(clock):
@@ -75,9 +76,9 @@ def test_the_best_mean_rank_wins_and_the_line_gives_the_verdicts(clock):
         rooms.play(room, clock)
     judges = list(room.seats.filter(role="judge"))
     assert rooms.stage(judges[0]).name == "waiting"
-    rounds.finish(host=room.host, code=room.code)
+    rounds.finish_game(host=room.host, code=room.code)
     with pytest.raises(Refusal, match="different place"):
-        chatting.rank(seat=judges[0], ranks=[1, 1, 2], people=1)
+        verdicts.rank_witnesses(seat=judges[0], ranks=[1, 1, 2], people=1)
     orders = (
         ["confederate", "relay", "eliza"],
         ["relay", "confederate", "eliza"],
@@ -86,12 +87,12 @@ def test_the_best_mean_rank_wins_and_the_line_gives_the_verdicts(clock):
     for judge, order in zip(judges, orders, strict=True):
         ranks = [order.index(chat.witness.role) + 1 for chat in judge.judged.order_by("round")]
         room.phones[judge.pk].post(f"/rooms/{room.code}/seat/rank/", {"rank": ranks, "people": 1})
-    found = report(room)
-    assert [(one.label, round(one.mean, 2)) for one in found["ranking"]] == [
+    report = build_report(room)
+    assert [(row.label, round(row.mean, 2)) for row in report.ranking] == [
         *(("Group A, confederate 1", 1.33), ("Bot", 2), ("ELIZA", 2.67))
     ]
-    assert found["winners"] == ["Bot"]
-    assert found["accuracy"][:2] == [
+    assert report.winners == ["Bot"]
+    assert report.accuracy[:2] == [
         ("On people", 2, 3),
         ("On machines", 5, 6),
     ]
@@ -102,10 +103,10 @@ def test_transcripts_carry_no_names_and_a_student_reads_only_their_own(clock):
     room = rooms.game(5, host=host.person)
     chats = rooms.play(room, clock)
     for chat in chats:
-        chatting.decide(seat=chat.judge, round=1, human=chat.pk)
+        verdicts.give_verdict(seat=chat.judge, round=1, human=chat.pk)
     silent = rooms.start(room)
-    hosting.reveal(host=room.host, code=room.code)
-    assert report(room)["void"] == len(silent)
+    managing.reveal_results(host=room.host, code=room.code)
+    assert build_report(room).void == len(silent)
     content = b"".join(host.get(f"/rooms/{room.code}/report/transcripts.jsonl").streaming_content)
     lines = [json.loads(line) for line in content.splitlines()]
     assert sorted((line["witness"], line["agent"], *line["verdicts"]) for line in lines) == [
@@ -138,7 +139,7 @@ def test_the_artificial_judge_learns_from_an_export_and_scores_only_what_is_new(
         clock.shift(7 * 60)
         for chat in chats:
             if chat.witness.person or format == "verdict":
-                chatting.decide(seat=chat.judge, round=1, human=chat.pk)
+                verdicts.give_verdict(seat=chat.judge, round=1, human=chat.pk)
         return lambda page="": host.get(f"/rooms/{room.code}/report/{page}")
 
     first = played("Good morning")

@@ -5,7 +5,7 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindpixel.rooms.rules.pairing import Shape, form_groups, match, rounds_needed
+from mindpixel.rooms.rules.pairing import Shape, choose_pairs, count_rounds_needed, form_groups
 
 
 @given(st.integers(1, 200), st.integers(1, 4), st.integers(0, 3), st.integers(0, 2))
@@ -35,8 +35,8 @@ def test_judges_meet_confederates_from_another_section():
 
 @given(st.sets(st.tuples(st.sampled_from("abcdef"), st.integers(0, 5))))
 def test_whoever_is_left_meets_in_the_fewest_rounds(pairs):
-    for _ in range(rounds_needed(pairs)):
-        chosen = match(pairs, Random(0))
+    for _ in range(count_rounds_needed(pairs)):
+        chosen = choose_pairs(pairs, Random(0))
         assert set(chosen.items()) <= pairs
         assert len(set(chosen.values())) == len(chosen)
         pairs = pairs - set(chosen.items())
@@ -44,7 +44,7 @@ def test_whoever_is_left_meets_in_the_fewest_rounds(pairs):
 
 
 def test_the_first_witness_is_any_of_them():
-    pairs, dice = list(product("abc", range(4))), Random(0)
-    firsts = Counter(match(pairs, dice)["a"] for _ in range(800))
+    pairs, rng = list(product("abc", range(4))), Random(0)
+    firsts = Counter(choose_pairs(pairs, rng)["a"] for _ in range(800))
     assert len(firsts) == 4
     assert min(firsts.values()) > 160

@@ -10,9 +10,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mindpixel.cli.main import main
 from mindpixel.core.errors import Refusal
-from mindpixel.rooms.actions import answering, hosting, seating
+from mindpixel.rooms.actions import answering, hosting, managing, seating
 from mindpixel.rooms.models import Room
-from mindpixel.rooms.queries.reports import questionnaires
+from mindpixel.rooms.queries.reports.class_test import build_class_test_report
+from mindpixel.rooms.queries.reports.study import build_study_report
 from tests.support import make, rooms
 from tests.support.pages import words
 
@@ -24,7 +25,7 @@ FILE = "Question;Answer\r\nIs café hot?;Y\r\nIs ice hot?;N\r\nIs fire hot?;Y\r\
 def fill(seat, answer, comment=lambda item: ""):
     for position, index in enumerate(seat.order, 1):
         item = seat.room.mindpixels[index]
-        answering.answer(seat=seat, position=position, given=answer(item), comment=comment(item))
+        answering.answer_item(seat=seat, position=position, answer=answer(item), comment=comment(item))
 
 
 def upload(client, content, activity="mist"):
@@ -74,19 +75,21 @@ def test_the_class_test_from_joining_to_the_reveal():
     for place, seat in enumerate(seats):
         fill(seat, lambda item, wrong=place < 2: item.answer != (wrong and item.text == "Is 0 even?"))
     for _ in range(2):
-        answering.answer(seat=slow, position=1, given=None)
+        answering.answer_item(seat=slow, position=1, answer=None)
     report = f"/rooms/{room.code}/report/"
     assert seats[0].phone.get(report).status_code == 403
     assert "even?" not in host.get(f"/rooms/{room.code}/host/").text
 
-    hosting.reveal(host=host.person, code=room.code)
-    answering.answer(seat=slow, position=2, given=True)
+    managing.reveal_results(host=host.person, code=room.code)
+    answering.answer_item(seat=slow, position=2, answer=True)
     slow.refresh_from_db()
     assert len(slow.answers) == 1
-    found = questionnaires.class_test(room)
-    assert (found["people"].n, found["people"].mean, found["unfinished"]) == (5, pytest.approx(0.96), 1)
-    assert found["agreement"].figures.fleiss_kappa.value == pytest.approx((0.94 - 0.5032) / (1 - 0.5032))
-    assert [(split.item.text, split.yes, split.no) for split in found["splits"]] == [("Is 0 even?", 3, 2)]
+    results = build_class_test_report(room)
+    assert (results.people.n, results.people.mean, results.unfinished) == (5, pytest.approx(0.96), 1)
+    assert results.agreement.figures.fleiss_kappa.value == pytest.approx((0.94 - 0.5032) / (1 - 0.5032))
+    assert [(split.item.text, split.yes, split.no) for split in results.split_questions] == [
+        ("Is 0 even?", 3, 2)
+    ]
     page = words(seats[0].phone.get(report))
     assert "You 90%" in page
     assert "Always yes 50% (5/10" in page
@@ -96,7 +99,7 @@ def test_the_class_test_from_joining_to_the_reveal():
 @pytest.fixture
 def study():
     host = rooms.phone()
-    room = hosting.make_study(
+    room = hosting.create_study(
         host=host.person, title="S", items=rooms.ITEMS, consent="OK?", asks_background=True
     )
     room.phone, room.subjects = host, rooms.join(room, 8)
@@ -110,14 +113,12 @@ def study():
     for seat in room.subjects:
         if seat.role == "answerer":
             fill(seat, lambda item: item.answer)
-        answering.give_background(seat=seat, answers={"age": "18 to 24", "gender": "not offered"})
+        answering.answer_background(seat=seat, answers={"age": "18 to 24", "gender": "not offered"})
     return room
 
 
 def test_the_study_shows_how_the_scale_alone_lowers_agreement(study):
-    answered, five_points, agree_or_not, implied = (
-        row.figures for row in questionnaires.study(study)["recounts"]
-    )
+    answered, five_points, agree_or_not, implied = (row.figures for row in build_study_report(study).recounts)
     assert (answered.fleiss_kappa.value, agree_or_not.fleiss_kappa.value, implied.raw) == (1, 1, 1)
     # Nine items split 2, 1, 1, where one pair of six agrees. The shares are .45, .225, .225 and .1.
     assert five_points.raw == pytest.approx(0.25)
@@ -135,11 +136,11 @@ def test_a_subject_must_consent_keeps_to_one_arm_and_can_withdraw(study):
         seating.join_room(person=make.guest(), code=study.code)
     rater = next(seat for seat in study.subjects if seat.role == "rater")
     with pytest.raises(Refusal, match="not an answer"):
-        answering.answer(seat=rater, position=1, given=True)
+        answering.answer_item(seat=rater, position=1, answer=True)
     rater.phone.post(f"/rooms/{study.code}/seat/withdraw/")
     again = seating.join_room(person=rater.person, code=study.code, consents=True)
     assert (again.pk, again.removed, again.answers, again.survey) == (rater.pk, True, [], None)
-    assert questionnaires.study(study)["arms"][0].subjects == 3
+    assert build_study_report(study).arms[0].subjects == 3
 
 
 def test_downloads_agree_and_keep_text_as_text(study):
@@ -158,7 +159,7 @@ def test_downloads_agree_and_keep_text_as_text(study):
 
 
 def test_the_agreement_command_gives_each_arms_kappa_from_its_download(study, tmp_path, capsys):
-    for arm, name in zip(questionnaires.study(study)["arms"], ("ratings.xlsx", "answers.csv"), strict=True):
+    for arm, name in zip(build_study_report(study).arms, ("ratings.xlsx", "answers.csv"), strict=True):
         (tmp_path / name).write_bytes(study.phone.get(f"/rooms/{study.code}/report/{name}").getvalue())
         main(["agreement", str(tmp_path / name), "--json"])
         assert json.loads(capsys.readouterr().out)["fleiss_kappa"]["value"] == pytest.approx(

@@ -6,9 +6,9 @@ from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions import dealing
 from mindpixel.corpus.models import PendingRecount, Vote
 from mindpixel.mist.models import Result
-from mindpixel.rooms.actions import answering, hosting, seating
+from mindpixel.rooms.actions import answering, hosting, managing, seating
 from mindpixel.rooms.models import Conversation, Room, Seat
-from mindpixel.rooms.queries import rooms as rooms_queries
+from mindpixel.rooms.queries.rooms import list_students
 from mindpixel.upkeep.people import delete_person
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make, rooms
@@ -37,21 +37,22 @@ def test_a_dead_phone_loses_nothing(room):
     borrowed = rooms.phone()
     assert "ask the host" in borrowed.post(path, {"name": "STUDENT 1"}).text
     borrowed.post(path, {"name": "Me again"})
-    code = seating.hand_back(host=room.host, code=room.code, seat_id=seat.pk).code
+    code = seating.hand_back_seat(host=room.host, code=room.code, seat_id=seat.pk).code
     page = borrowed.post("/join/", {"code": code.upper()}, follow=True)
     assert (field(page, "position"), shown_question(page)) == ("2", next_question)
-    assert [str(one) for one in rooms_queries.students(room)] == ["Student 1"]
+    assert [str(student) for student in list_students(room)] == ["Student 1"]
     assert "Your name" in seat.phone.get(path).text
     assert "works once" in seat.phone.post("/join/", {"code": code}).text
 
 
 def test_a_borrowed_phone_costs_its_owner_nothing(room):
     dead, lender = rooms.join(room, 2)
-    answering.answer(seat=lender, position=1, given=True)
-    seating.claim(
-        person=lender.person, code=seating.hand_back(host=room.host, code=room.code, seat_id=dead.pk).code
+    answering.answer_item(seat=lender, position=1, answer=True)
+    seating.claim_seat(
+        person=lender.person,
+        code=seating.hand_back_seat(host=room.host, code=room.code, seat_id=dead.pk).code,
     )
-    assert [(seat.person, len(seat.answers)) for seat in rooms_queries.students(room)] == [
+    assert [(seat.person, len(seat.answers)) for seat in list_students(room)] == [
         (lender.person, 0),
         (None, 1),
     ]
@@ -60,19 +61,19 @@ def test_a_borrowed_phone_costs_its_owner_nothing(room):
 def test_a_removed_student_is_out_until_handed_back_even_past_a_locked_door(room):
     (seat,) = rooms.join(room)
     asked = {"host": room.host, "code": room.code}
-    seating.remove(**asked, seat_id=seat.pk)
-    hosting.set_locked(**asked, locked=True)
-    answering.answer(seat=seat, position=1, given=True)
+    seating.remove_seat(**asked, seat_id=seat.pk)
+    managing.set_locked(**asked, locked=True)
+    answering.answer_item(seat=seat, position=1, answer=True)
     assert "no longer in" in seat.phone.post(room.get_absolute_url(), {"name": "Other"}, follow=True).text
     with pytest.raises(Refusal, match="nobody new"):
         rooms.join(room)
-    seating.hand_back(**asked, seat_id=seat.pk)
+    seating.hand_back_seat(**asked, seat_id=seat.pk)
     assert (rooms.stage(seat).name, rooms.stage(seat).step) == ("answer", 1)
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_class_that_joins_at_once_gets_one_seat_each_and_level_arms():
-    room = hosting.make_study(host=make.guest(), title="Study", items=rooms.ITEMS, consent="I agree.")
+    room = hosting.create_study(host=make.guest(), title="Study", items=rooms.ITEMS, consent="I agree.")
     people = [make.guest() for _ in range(10)]
     make.at_once(20, lambda n: seating.join_room(person=people[n % 10], code=room.code, consents=True))
     assert sorted(room.seats.values_list("number", flat=True)) == list(range(1, 11))
@@ -81,10 +82,12 @@ def test_a_class_that_joins_at_once_gets_one_seat_each_and_level_arms():
 
 def test_a_room_never_touches_the_consensus():
     make.pool(1, 1)
-    room = hosting.make_test(host=make.guest(), title="T", items=hosting.corpus_items(size=2, language="en"))
+    room = hosting.make_test(
+        host=make.guest(), title="T", items=hosting.draw_corpus_items(size=2, language="en")
+    )
     (seat,) = rooms.join(room)
     for position in (1, 2):
-        answering.answer(seat=seat, position=position, given=True)
+        answering.answer_item(seat=seat, position=position, answer=True)
     assert rooms.stage(seat).name == "done"
     assert not any(model.objects.exists() for model in (Vote, PendingRecount, Result))
     assert dealing.deal_question(person=seat.person) is None
@@ -94,7 +97,7 @@ def test_a_room_never_touches_the_consensus():
 def test_deleting_a_room_deletes_all_of_it(clock):
     room = rooms.game(5)
     rooms.play(room, clock)
-    hosting.delete(host=room.host, code=room.code)
+    managing.delete_room(host=room.host, code=room.code)
     assert not any(model.objects.exists() for model in (Room, Seat, Conversation))
     phone = next(iter(room.phones.values()))
     assert phone.get(room.get_absolute_url(), headers={"HX-Request": "true"})["HX-Refresh"] == "true"
@@ -102,7 +105,7 @@ def test_deleting_a_room_deletes_all_of_it(clock):
 
 def test_a_person_gets_their_own_words_and_can_erase_them(clock):
     room = rooms.game(5)
-    chat = next(one for one in rooms.play(room, clock) if one.witness.role == "confederate")
+    chat = next(chat for chat in rooms.play(room, clock) if chat.witness.role == "confederate")
     data = personal_data(chat.judge.person)
     assert data["seats"][0]["conversations"] == [["hello"]]
     assert "confederate" not in str(data)
@@ -135,5 +138,5 @@ def test_a_laptop_shows_the_address_that_phones_can_reach(settings, monkeypatch,
     adapters = [Adapter(name, name, [IP(address, 24, name)]) for name, address in addresses.items()]
     monkeypatch.setattr("ifaddr.get_adapters", lambda: adapters)
     settings.OPEN_TO_NETWORK, host = open_to_network, rooms.phone()
-    room = hosting.make_game(host=host.person, title="T")
+    room = hosting.create_game(host=host.person, title="T")
     assert shown in host.get(f"/rooms/{room.code}/host/", headers={"Host": "localhost:8000"}).text

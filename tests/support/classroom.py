@@ -6,6 +6,7 @@ import re
 import threading
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import httpx
 
@@ -13,10 +14,20 @@ from tests.support.pages import field
 from tests.support.services import eventually
 
 HTMX = {"HX-Request": "true"}
-_LINE = re.compile(r'<li class="(own|theirs)".*?</span><span>(.*?)</span></li>')
+_LINE = re.compile(r'<li class="(own|theirs)".*?<span>(.*?)</span>', re.DOTALL)
+
+
+class DueMessage(NamedTuple):
+    """The next message that a student will send, and when they will have typed it."""
+
+    conversation: str
+    number: int
+    time: float
 
 
 class Browser:
+    """An HTTP client with its own cookies, which adds the CSRF token to each form."""
+
     def __init__(self, site):
         # Without TLS there is nothing to verify, and loading the certificates is slow.
         self.client = httpx.Client(base_url=site.url, timeout=60, follow_redirects=True, verify=False)
@@ -28,7 +39,7 @@ class Browser:
 
 
 class Student(Browser):
-    """Keeps when it pressed Send for each message, and when it first saw each of the other side's."""
+    """A scripted student. `sent` and `seen` record when it sent each message and first saw each reply."""
 
     def __init__(self, site, path, name, *, typing):
         super().__init__(site)
@@ -46,8 +57,8 @@ class Student(Browser):
                     self._read(
                         self.post(f"{self.path}seat/decide/", self.verdict | self.screen, headers=HTMX)
                     )
-                elif self.due and time.time() >= self.due[2]:
-                    self._say(*self.due[:2])
+                elif self.due and time.time() >= self.due.time:
+                    self._say(self.due.conversation, self.due.number)
             except httpx.TransportError:
                 pass
             except Exception as error:
@@ -83,11 +94,11 @@ class Student(Browser):
                 "human": chat[1] if " says " in lines[1][1] else "",
             }
         elif "Your turn" in reply.text:
-            self.due = chat[1], int(field(reply, "number")), time.time() + self.typing()
+            self.due = DueMessage(chat[1], int(field(reply, "number")), time.time() + self.typing())
 
 
 class Classroom(Browser):
-    """Its host, with the students playing in threads while it is open."""
+    """The host of a game. Inside a `with` block, its students play in threads."""
 
     def __init__(self, site, size, *, typing=lambda: 0, **options):
         super().__init__(site)
@@ -123,19 +134,21 @@ class Classroom(Browser):
         self.post(f"{self.path}host/", {"action": action, **form}).raise_for_status()
 
     def figure(self, name):
+        """Return one of the counts on the host's live view."""
         page = self.client.get(f"{self.path}host/", headers=HTMX).raise_for_status()
-        return int(re.search(rf"{name}</dt><dd>([\d,]+)", page.text)[1].replace(",", ""))
+        return int(re.search(rf"{name}</dt>\s*<dd>([\d,]+)", page.text)[1].replace(",", ""))
 
     def end_round(self):
         self.press("end")
         eventually(lambda: not self.figure("still deciding"))
 
     def table(self, name):
+        """Download one of the room's tables, and return its rows."""
         lines = self.client.get(f"{self.path}report/{name}.jsonl").raise_for_status().text.splitlines()
         return [json.loads(line) for line in lines]
 
     def check_nothing_was_lost(self):
-        """Returns the stored messages by conversation and number."""
+        """Check what was stored against what was sent and seen. Return it by conversation and number."""
         stored = {(row["conversation"], row["number"]): row for row in self.table("messages")}
         for student in self.students:
             assert not student.faults, student.faults

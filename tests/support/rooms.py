@@ -6,11 +6,11 @@ from django.test import Client
 
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.people.actions import guests
-from mindpixel.people.queries import guests as guests_queries
+from mindpixel.people.queries.guests import get_guest
 from mindpixel.people.rules import tokens
-from mindpixel.rooms.actions import chatting, hosting, replying, rounds, seating
+from mindpixel.rooms.actions import chatting, hosting, replying, roles, rounds, seating
 from mindpixel.rooms.models import PROGRAMS, Seat
-from mindpixel.rooms.queries import stages
+from mindpixel.rooms.queries.stages import get_stage
 from mindpixel.web.visitors import GUEST_COOKIE
 from tests.support import make
 
@@ -18,34 +18,34 @@ ITEMS = [Mindpixel(f"Is {n} even?", n % 2 == 0, "number", "en", "imported") for 
 
 
 def phone():
-    """A guest with their own browser."""
+    """Return a test client for a new guest, who is its `person`."""
     client, token = Client(), tokens.new_token()
     client.cookies[GUEST_COOKIE] = token
-    client.person = guests.get_or_create_guest(guests_queries.get_guest(token))
+    client.person = guests.get_or_create_guest(get_guest(token))
     return client
 
 
 def join(room, count=1, **fields):
+    """Seat new students and return their seats. Each seat's `phone` is that student's test client."""
     seats = []
     for _ in range(count):
         client, name = phone(), f"Student {room.seats.count() + 1}"
-        seats.append(
-            seating.join_room(person=client.person, code=room.code, name=name, consents=True, **fields)
-        )
-        seats[-1].phone = client
+        seat = seating.join_room(person=client.person, code=room.code, name=name, consents=True, **fields)
+        seat.phone = client
+        seats.append(seat)
     return seats
 
 
 def game(students, *, host=None, **options):
-    """With its roles dealt. `room.phones` has each seat's browser."""
-    room = hosting.make_game(host=host or make.guest(), title="Tuesday", **options)
+    """Return a game whose roles have been dealt. `room.phones` has each student's test client, by seat id."""
+    room = hosting.create_game(host=host or make.guest(), title="Tuesday", **options)
     room.phones = {seat.pk: seat.phone for seat in join(room, students)}
-    rounds.deal_roles(host=room.host, code=room.code)
+    roles.deal_roles(host=room.host, code=room.code)
     return room
 
 
 def start(room):
-    """Returns the round's conversations."""
+    """Start the next round, and return its conversations."""
     room.refresh_from_db()
     rounds.start_round(host=room.host, code=room.code, number=room.round + 1)
     room.refresh_from_db()
@@ -53,23 +53,23 @@ def start(room):
 
 
 def say(seat, conversation, number, text="hello"):
-    chatting.say(seat=seat, conversation_id=conversation.pk, number=number, text=text)
+    chatting.send_message(seat=seat, conversation_id=conversation.pk, number=number, text=text)
 
 
 def play(room, clock):
-    """One round, in which every witness answers once. Returns its conversations."""
+    """Play one round in which every witness answers once, and return its conversations."""
     conversations = start(room)
     for conversation in conversations:
         say(conversation.judge, conversation, 1)
         if conversation.witness.role not in PROGRAMS:
             say(conversation.witness, conversation, 2, "hi there")
     replying.send_replies()
-    here = [seat for seat in room.seats.all() if seat.present]
+    present = [seat for seat in room.seats.all() if seat.present]
     clock.shift(timedelta(minutes=room.minutes))
-    for seat in here:
-        seating.note_presence(seat)
+    for seat in present:
+        seating.record_presence(seat)
     return conversations
 
 
 def stage(seat):
-    return stages.current(Seat.objects.get(pk=seat.pk))
+    return get_stage(Seat.objects.get(pk=seat.pk))

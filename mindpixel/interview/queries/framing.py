@@ -9,7 +9,7 @@ from django.db.models import Count, Q
 from mindpixel.core import scoring
 from mindpixel.interview.models import UNNAMED, Interview, Step
 from mindpixel.mist.models import Machine
-from mindpixel.mist.queries.results import PartialScore
+from mindpixel.mist.rules.scores import PartialScore
 
 MIN_ANSWERS = 10
 MAX_MACHINES = 30

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from mindpixel.core import agreement
 from mindpixel.interview.models import SCALES, SCORES, Interview, Judgment
-from mindpixel.mist.queries.results import PartialScore
+from mindpixel.mist.rules.scores import PartialScore
 
 # Agreement is measured once this many interviews each have at least two judges.
 MIN_INTERVIEWS = 5

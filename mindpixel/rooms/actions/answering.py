@@ -1,4 +1,4 @@
-"""A student's answers in a test or a study. None of them is a vote."""
+"""A student's answers in a test or a study. None of them counts as a vote."""
 
 from collections.abc import Mapping
 
@@ -8,53 +8,53 @@ from django.utils import timezone
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import clean_line, refuse_oversized
 from mindpixel.rooms.models import Role, Seat
-
-MAX_COMMENT_LENGTH = 500
-RATINGS = {1: "Strongly agree", 2: "Agree", 3: "Neither", 4: "Disagree", 5: "Strongly disagree"}
-BACKGROUND = {
-    "age": ("Your age", ("Under 18", "18 to 24", "25 to 34", "35 to 49", "50 to 64", "65 or over")),
-    "gender": ("Your gender", ("Woman", "Man", "Another")),
-    "education": ("Your education", ("Primary", "Secondary", "Still studying", "Higher")),
-    "computers": ("When your browser misbehaves, you usually", ("Mend it yourself", "Ask someone")),
-}
+from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, MAX_COMMENT_LENGTH
 
 
 @transaction.atomic
-def answer(*, seat: Seat, position: int, given: bool | int | None, comment: str = "") -> None:
-    """An answer to any but the current item is dropped, so that a repeated tap answers nothing else."""
+def answer_item(*, seat: Seat, position: int, answer: bool | int | None, comment: str = "") -> None:
+    """Store a yes or a no from an answerer, a rating from a rater, or None to skip the item.
+
+    An answer to any position but the current one is ignored, so a repeated tap does not answer the next item.
+    """
     refuse_oversized(comment, limit=MAX_COMMENT_LENGTH, what="A comment")
-    comment, seat = clean_line(comment), _locked(seat)
-    if given is not None and isinstance(given, bool) != (seat.role == Role.ANSWERER):
+    comment = clean_line(comment)
+    seat = _lock_seat(seat)
+    if answer is not None and isinstance(answer, bool) != (seat.role == Role.ANSWERER):
         raise Refusal("That is not an answer to this question. Reload the page.")
     if len(comment) > MAX_COMMENT_LENGTH:
         raise Refusal(f"A comment has at most {MAX_COMMENT_LENGTH} characters.")
-    if _may_answer(seat) and position == len(seat.answers) + 1 <= len(seat.order):
-        seat.answers.append([given, comment])
+    if _may_answer(seat) and position == len(seat.answers) + 1 and position <= len(seat.order):
+        seat.answers.append([answer, comment])
         seat.seen_at = timezone.now()
         seat.save(update_fields=["answers", "seen_at"])
 
 
 @transaction.atomic
-def take_back(*, seat: Seat, position: int) -> None:
-    seat = _locked(seat)
+def undo_answer(*, seat: Seat, position: int) -> None:
+    """Remove the latest answer. `position` is the one on the screen, so a repeated tap removes no more."""
+    seat = _lock_seat(seat)
     if _may_answer(seat) and position == len(seat.answers) + 1:
         seat.answers = seat.answers[:-1]
         seat.save(update_fields=["answers"])
 
 
 @transaction.atomic
-def give_background(*, seat: Seat, answers: Mapping[str, str]) -> None:
-    seat = _locked(seat)
+def answer_background(*, seat: Seat, answers: Mapping[str, str]) -> None:
+    """Store the answers to a study's background questions, leaving out any that is not an option."""
+    seat = _lock_seat(seat)
     if _may_answer(seat) and seat.room.asks_background:
         seat.survey = {
-            name: answers[name] for name, (_, options) in BACKGROUND.items() if answers.get(name) in options
+            name: answers[name]
+            for name, question in BACKGROUND_QUESTIONS.items()
+            if answers.get(name) in question.options
         }
         seat.save(update_fields=["survey"])
 
 
-def _locked(seat: Seat) -> Seat:
+def _lock_seat(seat: Seat) -> Seat:
     return Seat.objects.select_for_update(of=["self"], no_key=True).select_related("room").get(pk=seat.pk)
 
 
 def _may_answer(seat: Seat) -> bool:
-    return not (seat.removed or seat.room.revealed)
+    return not seat.removed and not seat.room.revealed

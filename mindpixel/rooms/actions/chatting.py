@@ -1,6 +1,7 @@
-"""What players do in a game. No refusal here depends on what kind of witness it is."""
+"""Sending messages in a game, and leaving a conversation.
 
-from collections.abc import Mapping, Sequence
+No refusal here depends on the kind of witness, because that would tell the judge the answer.
+"""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -10,38 +11,36 @@ from mindpixel.core.errors import Conflict, NotFound, Refusal
 from mindpixel.core.text import MAX_EXCESS, clean_line, refuse_oversized
 from mindpixel.rooms.actions import replying, seating
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, PROGRAMS, Conversation, Role, Seat
-from mindpixel.rooms.queries import stages
 
 MAX_MESSAGES = 200
 
 
 @transaction.atomic
-def say(*, seat: Seat, conversation_id: str, number: int, text: str) -> None:
-    """`number` is the message's place, so one that is sent twice is kept once."""
-    if pasted := seat.role == Role.RELAY:
-        # A chatbot's reply may have any length, and only its start is kept.
-        text = text[:MAX_EXCESS]
-    refuse_oversized(text, limit=MAX_MESSAGE_LENGTH, what="A message")
-    text = clean_line(text)
-    if not text or (len(text) > MAX_MESSAGE_LENGTH and not pasted):
-        raise Refusal(f"A message has 1 to {MAX_MESSAGE_LENGTH} characters.")
+def send_message(*, seat: Seat, conversation_id: str, number: int, text: str) -> None:
+    """Add a message to one of this seat's conversations, while holding the lock on that conversation.
+
+    `number` is the place of the message, counted from 1, so a message that is sent twice is stored once.
+    """
+    is_relay = seat.role == Role.RELAY
+    text = _clean_message(text, is_relay=is_relay)
     locked = seat.conversations.select_for_update(of=["self"]).select_related("witness")
-    conversation, now = _find(locked, conversation_id), timezone.now()
-    judging = conversation.judge_id == seat.pk
-    shown = conversation.seen_by(seat, now)
-    if (
-        0 < number <= len(shown)
-        and (sent := shown[number - 1]).by_judge == judging
-        and (pasted or sent.text == text)
-    ):
-        return
-    if not conversation.live(now):
+    conversation = _get_conversation(locked, conversation_id)
+    now = timezone.now()
+    is_judge = conversation.judge_id == seat.pk
+    messages = conversation.seen_by(seat, now)
+    if 0 < number <= len(messages):
+        stored = messages[number - 1]
+        # A relay's text may have been shortened when it was stored, so it cannot be compared.
+        if stored.by_judge == is_judge and (is_relay or stored.text == text):
+            return
+    if not conversation.is_live(now):
         raise Conflict("This conversation has ended, so that was not sent.")
-    if number != len(shown) + 1 or (number % 2 == 1) != judging:
+    judges_turn = len(messages) % 2 == 0
+    if number != len(messages) + 1 or judges_turn != is_judge:
         raise Conflict("It is not your turn yet.")
     if number > MAX_MESSAGES:
         raise Conflict(f"A conversation has at most {MAX_MESSAGES} messages.")
-    if pasted:
+    if is_relay:
         replying.add_as_if_typed(conversation, text)
         return
     conversation.messages.append([text, now.isoformat()])
@@ -51,63 +50,25 @@ def say(*, seat: Seat, conversation_id: str, number: int, text: str) -> None:
 
 @transaction.atomic
 def walk_out(*, seat: Seat, conversation_id: str) -> None:
-    """Either side may void a conversation, as when the other is rude."""
+    """End a live conversation and make it void. Either side may do so, for example if the other is rude."""
     seating.lock(seat.room_id)
-    if (conversation := _find(seat.conversations, conversation_id)).live(timezone.now()):
+    conversation = _get_conversation(seat.conversations, conversation_id)
+    if conversation.is_live(timezone.now()):
         seating.cut_off(conversation)
 
 
-@transaction.atomic
-def decide(*, seat: Seat, round: int, human: str) -> None:
-    """`human` is the id of the conversation that was with a person, or empty if none was."""
-    stage = _stage(seat)
-    if (stage.name, stage.step) != ("verdict", round):
-        return
-    ids = [pane.id for pane in stage.panes]
-    if human not in ids and (human or len(ids) > 1):
-        raise Refusal("Choose the witness that you take for the person.")
-    _record(seat, {pk: pk == human for pk in ids})
+def _clean_message(text: str, *, is_relay: bool) -> str:
+    if is_relay:
+        # A relay pastes a chatbot's reply, which may have any length. Only its start is kept.
+        text = text[:MAX_EXCESS]
+    refuse_oversized(text, limit=MAX_MESSAGE_LENGTH, what="A message")
+    text = clean_line(text)
+    if not text or (len(text) > MAX_MESSAGE_LENGTH and not is_relay):
+        raise Refusal(f"A message has 1 to {MAX_MESSAGE_LENGTH} characters.")
+    return text
 
 
-@transaction.atomic
-def rank(*, seat: Seat, ranks: Sequence[int | None], people: int) -> None:
-    """Ranks in the order of meeting, 1 being the most human. The first `people` are above the line."""
-    stage = _stage(seat)
-    if stage.name != "rank":
-        return
-    size = len(stage.panes)
-    if len(ranks) != size or set(ranks) != set(range(1, size + 1)):
-        raise Refusal(f"Give each witness a different place, from 1 to {size}.")
-    if not 0 <= people <= size:
-        raise Refusal("Say how many of them you take for people.")
-    for pane, place in zip(stage.panes, ranks, strict=True):
-        seat.judged.filter(pk=pane.id).update(rank=place, called_human=(place or 0) <= people)
-
-
-@transaction.atomic
-def guess(*, seat: Seat, human: Mapping[str, bool], suspected: bool) -> None:
-    """The unsuspecting test's only question, about every partner at once."""
-    stage = _stage(seat)
-    if stage.name != "guess":
-        return
-    if set(human) != {pane.id for pane in stage.panes}:
-        raise Refusal("Answer for each of your partners.")
-    _record(seat, human)
-    Seat.objects.filter(pk=seat.pk).update(survey={"suspected": suspected})
-
-
-def _find(conversations: QuerySet[Conversation], conversation_id: str) -> Conversation:
-    if found := conversations.filter(pk=clean_line(conversation_id[:MAX_EXCESS])).first():
-        return found
+def _get_conversation(conversations: QuerySet[Conversation], conversation_id: str) -> Conversation:
+    if conversation := conversations.filter(pk=clean_line(conversation_id[:MAX_EXCESS])).first():
+        return conversation
     raise NotFound("You are not in that conversation. Reload the page.")
-
-
-def _stage(seat: Seat) -> stages.Stage:
-    """Under the room's lock, so that no verdict lands after the reveal."""
-    seat.room = seating.lock(seat.room_id)
-    return stages.current(seat)
-
-
-def _record(seat: Seat, human: Mapping[str, bool]) -> None:
-    for pk, called_human in human.items():
-        seat.judged.filter(pk=pk).update(called_human=called_human)

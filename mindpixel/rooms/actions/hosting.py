@@ -1,4 +1,4 @@
-"""Making a room, and what its host does to the whole of it."""
+"""Creating a room for each of the three activities."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,15 +16,15 @@ from mindpixel.mist.queries import pools
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 from mindpixel.people.rules.tokens import new_code
-from mindpixel.rooms.actions import rounds
-from mindpixel.rooms.models import MAX_ITEMS, ROOM_CODE_LENGTH, Activity, Format, Phase, Room
-from mindpixel.rooms.queries import rooms
+from mindpixel.rooms.models import MAX_ITEMS, MAX_SECTION_LENGTH, ROOM_CODE_LENGTH, Activity, Format, Room
+from mindpixel.rooms.rules.chat_model import may_use_chat_model
 
 MAX_SECTIONS = 12
 MAX_WITNESSES = 10
 
 
-def corpus_items(*, size: int, language: str, topic: str = "") -> list[Mindpixel]:
+def draw_corpus_items(*, size: int, language: str, topic: str = "") -> list[Mindpixel]:
+    """Draw the questions for a test or a study from the practice pool."""
     if size % 2 or not 2 <= size <= MAX_ITEMS:
         raise Refusal(
             f"The number of questions must be even, from 2 to {MAX_ITEMS}: half the answers are yes."
@@ -33,28 +33,32 @@ def corpus_items(*, size: int, language: str, topic: str = "") -> list[Mindpixel
 
 
 def make_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Room:
-    """A battery is half yes and half no, so the last items of the longer side are left out."""
-    yes, no = ([item for item in items if item.answer is side] for side in (True, False))
-    kept = pools.shuffled([item for pair in zip(yes, no, strict=False) for item in pair])
-    if not kept:
+    """Create a class MIST, and score the baseline machines on its questions.
+
+    A test is half yes and half no, so the last items with the more common answer are left out.
+    """
+    yes_items = [item for item in items if item.answer is True]
+    no_items = [item for item in items if item.answer is False]
+    balanced = pools.shuffled([item for pair in zip(yes_items, no_items, strict=False) for item in pair])
+    if not balanced:
         raise Refusal("A test needs questions whose answer is yes, and as many whose answer is no.")
     scores = []
     for baseline in baselines.available(seed=randomness.SECURE_RANDOM.getrandbits(32), home=settings.HOME):
-        given = baseline.answer_all([item.text for item in kept])
-        scores.append(
-            [baseline.name, sum(item.answer is said for item, said in zip(kept, given, strict=True))]
-        )
-    return _make(host, Activity.MIST, items=kept, baselines=scores, **fields)
+        answers = baseline.answer_all([item.text for item in balanced])
+        correct = sum(item.answer is answer for item, answer in zip(balanced, answers, strict=True))
+        scores.append([baseline.name, correct])
+    return _create_room(host, Activity.MIST, items=balanced, baselines=scores, **fields)
 
 
-def make_study(*, host: Person, items: Sequence[Mindpixel], consent: str, **fields: Any) -> Room:
+def create_study(*, host: Person, items: Sequence[Mindpixel], consent: str, **fields: Any) -> Room:
+    """Create a judging study. Each subject must agree to the `consent` text before taking part."""
     consent = clean_lines(consent)
     if not consent:
         raise Refusal("A study needs a consent text.")
-    return _make(host, Activity.STUDY, items=list(items), consent=consent, **fields)
+    return _create_room(host, Activity.STUDY, items=list(items), consent=consent, **fields)
 
 
-def make_game(
+def create_game(
     *,
     host: Person,
     format: str = Format.VERDICT,
@@ -66,8 +70,9 @@ def make_game(
     chatbot: str = "",
     **fields: Any,
 ) -> Room:
+    """Create an imitation game. The numbers of witnesses are those in each group."""
     machines = elizas + chat_models + relays
-    if chat_models and not rooms.may_use_chat_model(host):
+    if chat_models and not may_use_chat_model(host):
         raise Forbidden("The operator has not given you a chat model. Use ELIZA or relays.")
     if not (confederates and machines and confederates + machines <= MAX_WITNESSES):
         raise Refusal(
@@ -77,23 +82,37 @@ def make_game(
         raise Refusal("A three-party game sets each machine beside a confederate. Add confederates.")
     if relays and not clean_line(chatbot):
         raise Refusal("Name the web chatbot that the relays will copy.")
-    fields |= {"confederates": confederates, "elizas": elizas, "chat_models": chat_models, "relays": relays}
-    return _make(
-        host, Activity.GAME, format=format, topic=clean_line(topic), chatbot=clean_line(chatbot), **fields
+    return _create_room(
+        host,
+        Activity.GAME,
+        format=format,
+        confederates=confederates,
+        elizas=elizas,
+        chat_models=chat_models,
+        relays=relays,
+        topic=clean_line(topic),
+        chatbot=clean_line(chatbot),
+        **fields,
     )
 
 
-def _make(host: Person, activity: str, *, title: str, sections: Sequence[str] = (), **fields: Any) -> Room:
+def _create_room(
+    host: Person, activity: str, *, title: str, sections: Sequence[str] = (), **fields: Any
+) -> Room:
+    """Save a room under a new random code, and try again if another room has that code."""
     if host.banned:
         raise Forbidden("A moderator has closed rooms to you.")
-    names = list(dict.fromkeys(filter(None, map(clean_line, sections))))
-    if len(names) > MAX_SECTIONS or any(len(name) > 40 for name in names):
-        raise Refusal(f"A room has at most {MAX_SECTIONS} sections, each named in at most 40 characters.")
+    section_names = list(dict.fromkeys(name for name in map(clean_line, sections) if name))
+    if len(section_names) > MAX_SECTIONS or any(len(name) > MAX_SECTION_LENGTH for name in section_names):
+        raise Refusal(
+            f"A room has at most {MAX_SECTIONS} sections, each named in at most "
+            f"{MAX_SECTION_LENGTH} characters."
+        )
     room = Room(
         host=get_or_create_guest(host),
         activity=activity,
         title=clean_line(title) or "Room",
-        sections=names,
+        sections=section_names,
         **fields,
     )
     while True:
@@ -105,19 +124,3 @@ def _make(host: Person, activity: str, *, title: str, sections: Sequence[str] = 
         except IntegrityError:
             if not Room.objects.filter(code=room.code).exists():
                 raise
-
-
-def set_locked(*, host: Person, code: str, locked: bool) -> None:
-    Room.objects.filter(pk=rooms.get_hosted_room(host, code).pk).update(locked=locked)
-
-
-@transaction.atomic
-def reveal(*, host: Person, code: str) -> None:
-    """Nothing more is answered afterwards, since the key is out."""
-    room = rounds.end_round(host=host, code=code)
-    Room.objects.filter(pk=room.pk).update(phase=Phase.REVEALED)
-
-
-@transaction.atomic
-def delete(*, host: Person, code: str) -> None:
-    rooms.get_hosted_room(host, code, lock=True).delete()

@@ -1,4 +1,4 @@
-"""Taking, leaving and handing back seats. Every change holds the room's lock."""
+"""Taking, leaving and handing back seats. Every such change is made while holding the room's lock."""
 
 from collections import Counter
 from datetime import timedelta
@@ -19,27 +19,26 @@ from mindpixel.rooms.models import (
     SEAT_CODE_LENGTH,
     Activity,
     Conversation,
-    Phase,
     Role,
     Room,
     Seat,
 )
-from mindpixel.rooms.queries import rooms
+from mindpixel.rooms.queries.rooms import NO_ROOM, NOT_THE_HOST, filter_hosted_room, find_seat, get_room
 
 MAX_NAME_LENGTH = 40
-# Noting every poll would make each a write.
-NOTE_PRESENCE_EVERY = timedelta(seconds=30)
+# Recording every poll would turn each one into a write.
+RECORD_PRESENCE_EVERY = timedelta(seconds=30)
 
 
 @transaction.atomic
 def join_room(
     *, person: Person, code: str, name: str = "", section: str = "", consents: bool = False
 ) -> Seat:
-    """Joining again gives the same seat, so nobody is in both arms of a study."""
-    room = lock(rooms.get_room(code).pk)
-    if seat := rooms.find_seat(person, code):
+    """Give the person a seat. Joining again returns the same seat, so nobody is in both arms of a study."""
+    room = lock(get_room(code).pk)
+    if seat := find_seat(person, code):
         return seat
-    if room.locked or room.phase != Phase.OPEN:
+    if not room.takes_new_students:
         raise Forbidden("This room takes nobody new. If you had a seat, ask the host to hand it back.")
     taken = list(room.seats.filter(number__isnull=False).values_list("name", "role"))
     if len(taken) >= MAX_SEATS:
@@ -50,21 +49,19 @@ def join_room(
     if room.activity == Activity.STUDY:
         if not consents:
             raise Refusal("You can take part only if you agree to the text above.")
-        # Randomised in blocks of two, so that the arms stay level.
-        arms = Counter(role for _, role in taken)
-        seat.role = min((Role.ANSWERER, Role.RATER), key=lambda arm: (arms[arm], SECURE_RANDOM.random()))
+        seat.role = _choose_arm([role for _, role in taken])
     else:
-        seat.name = _free_name(name, [other for other, _ in taken])
+        seat.name = _clean_name(name, [other_name for other_name, _ in taken])
         seat.role = Role.ANSWERER if room.activity == Activity.MIST else ""
     seat.order = SECURE_RANDOM.sample(range(len(room.items)), len(room.items))
-    _give(seat, person)
+    _assign_seat(seat, person)
     return seat
 
 
 @transaction.atomic
-def hand_back(*, host: Person, code: str, seat_id: int) -> Seat:
-    """Undoes a removal, and gives a student's seat a code that moves it to whoever types it."""
-    seat = _seat_for_host(host, code, seat_id)
+def hand_back_seat(*, host: Person, code: str, seat_id: int) -> Seat:
+    """Undo any removal, and give a student's seat a code that moves the seat to whoever types it."""
+    seat = _get_seat_as_host(host, code, seat_id)
     seat.removed = False
     if seat.role not in PROGRAMS:
         seat.code = seat.code or new_code(SEAT_CODE_LENGTH)
@@ -73,25 +70,34 @@ def hand_back(*, host: Person, code: str, seat_id: int) -> Seat:
 
 
 @transaction.atomic
-def claim(*, person: Person, code: str) -> Seat:
-    offered = Seat.objects.filter(code=clean_code(code))
-    if found := offered.first():
-        lock(found.room_id)
-    if not (seat := offered.select_for_update(no_key=True).first()):
+def claim_seat(*, person: Person, code: str) -> Seat:
+    """Move a seat to the person who typed its code. Each code works once."""
+    with_code = Seat.objects.filter(code=clean_code(code))
+    if unlocked_seat := with_code.first():
+        lock(unlocked_seat.room_id)
+    # Read it again under the lock, because someone else may have used the code in the meantime.
+    seat = with_code.select_for_update(no_key=True).first()
+    if seat is None:
         raise NotFound("No seat has that code. Each works once: ask the host for another.")
-    # The phone has a seat already if they joined afresh before asking, or if it is a classmate's.
-    if (other := rooms.find_seat(person, seat.room.code)) and other != seat:
-        used = other.answers or other.conversations.exists()
-        Seat.objects.filter(pk=other.pk).update(person=None, removed=other.removed or not used)
-    seat.code, seat.seen_at = None, timezone.now()
-    _give(seat, person)
+    # The phone already has a seat if the student joined again before asking, or borrowed a classmate's phone.
+    old_seat = find_seat(person, seat.room.code)
+    if old_seat and old_seat != seat:
+        has_work = old_seat.answers or old_seat.conversations.exists()
+        Seat.objects.filter(pk=old_seat.pk).update(person=None, removed=old_seat.removed or not has_work)
+    seat.code = None
+    seat.seen_at = timezone.now()
+    _assign_seat(seat, person)
     return seat
 
 
 @transaction.atomic
-def remove(*, host: Person, code: str, seat_id: int) -> None:
-    """Their answers leave the report. Their finished conversations stay, being their partners' work too."""
-    _vacate(_seat_for_host(host, code, seat_id))
+def remove_seat(*, host: Person, code: str, seat_id: int) -> None:
+    """Remove a student or a program from the room.
+
+    Their answers leave the report. Their finished conversations stay, because those are also the work of
+    their partners.
+    """
+    _vacate(_get_seat_as_host(host, code, seat_id))
 
 
 @transaction.atomic
@@ -104,25 +110,44 @@ def withdraw_seat(*, seat: Seat) -> None:
     )
 
 
-def note_presence(seat: Seat) -> None:
-    if seat.seen_at < (now := timezone.now()) - NOTE_PRESENCE_EVERY:
+def record_presence(seat: Seat) -> None:
+    """Record that the student's page is open, so that they do not count as away."""
+    now = timezone.now()
+    if seat.seen_at < now - RECORD_PRESENCE_EVERY:
         Seat.objects.filter(pk=seat.pk).update(seen_at=now)
 
 
+def lock_hosted_room(host: Person, code: str) -> Room:
+    """Lock the room until the transaction ends and return it, or refuse if this person is not its host."""
+    if room := filter_hosted_room(host, code).select_for_update(no_key=True).first():
+        return room
+    raise NotFound(NOT_THE_HOST)
+
+
 def lock(room_id: int) -> Room:
+    """Lock the room until the transaction ends, and return it as it is now."""
     if room := Room.objects.select_for_update(no_key=True).filter(pk=room_id).first():
         return room
-    raise NotFound(rooms.NO_ROOM)
+    raise NotFound(NO_ROOM)
 
 
 def cut_off(conversation: Conversation, after: timedelta = timedelta()) -> None:
-    """Void it, and the one beside it. The caller holds the room's lock."""
+    """Make the conversation void, and also the one beside it in a three-party game.
+
+    This takes effect after the delay `after`. The caller holds the room's lock.
+    """
     Conversation.objects.filter(judge=conversation.judge_id, round=conversation.round, void_at=None).update(
         void_at=min(timezone.now() + after, conversation.ends_at), reply_owed_at=None
     )
 
 
-def _free_name(name: str, taken: list[str]) -> str:
+def _choose_arm(roles_taken: list[str]) -> Role:
+    """Return the smaller arm of a study, or a random one if they are equal, so that the arms stay level."""
+    sizes = Counter(roles_taken)
+    return min((Role.ANSWERER, Role.RATER), key=lambda arm: (sizes[arm], SECURE_RANDOM.random()))
+
+
+def _clean_name(name: str, taken: list[str]) -> str:
     refuse_oversized(name, limit=MAX_NAME_LENGTH, what="A name")
     name = clean_line(name)
     if not 0 < len(name) <= MAX_NAME_LENGTH:
@@ -134,22 +159,22 @@ def _free_name(name: str, taken: list[str]) -> str:
     return name
 
 
-def _give(seat: Seat, person: Person) -> None:
+def _assign_seat(seat: Seat, person: Person) -> None:
     seat.person = get_or_create_guest(person)
     seat.save()
-    # They will see these questions' answers, after which a vote on one would not be blind.
-    mark_seen(
-        person=seat.person, question_ids=filter(None, (item.question_id for item in seat.room.mindpixels))
-    )
+    # The student will see the answers to these questions, so a later vote on one would not be blind.
+    question_ids = [item.question_id for item in seat.room.mindpixels if item.question_id]
+    mark_seen(person=seat.person, question_ids=question_ids)
 
 
-def _seat_for_host(host: Person, code: str, seat_id: int) -> Seat:
-    if seat := rooms.get_hosted_room(host, code, lock=True).seats.filter(pk=seat_id).first():
+def _get_seat_as_host(host: Person, code: str, seat_id: int) -> Seat:
+    if seat := lock_hosted_room(host, code).seats.filter(pk=seat_id).first():
         return seat
     raise NotFound("This room has no such seat.")
 
 
 def _vacate(seat: Seat, **changes: object) -> None:
+    """Mark the seat as removed, apply any other changes to it, and cut off its live conversations."""
     Seat.objects.filter(pk=seat.pk).update(removed=True, code=None, **changes)
     for conversation in seat.conversations.filter(ends_at__gt=timezone.now()):
         cut_off(conversation)

@@ -1,100 +1,159 @@
-"""What a student's screen shows now. Pages get only this, which holds nothing about who a witness is."""
+"""What a student's screen shows now.
+
+A student's page is built from a `Stage`, which holds nothing about who a witness is.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mindpixel.people.rules.tokens import hash_secret
-from mindpixel.rooms.models import Activity, Format, Message, Phase, Role, Room, Seat
-from mindpixel.rooms.queries import rooms
-from mindpixel.rooms.queries.rooms import Meeting
+from mindpixel.rooms.models import Conversation, Format, Phase, Role, Room, Seat
+from mindpixel.rooms.rules.meetings import Meeting, group_into_meetings
+
+KEY_LENGTH = 12
+# Zero turns polling off, for the stages that only the student can end.
+SECONDS_BETWEEN_POLLS = {"chat": 1, "waiting": 1, "answer": 0, "rate": 0, "revealed": 0}
+DEFAULT_SECONDS_BETWEEN_POLLS = 3
+
+
+class Line(NamedTuple):
+    own: bool  # Whether the reader wrote it.
+    text: str
 
 
 class Pane(NamedTuple):
-    """One conversation, from one end."""
+    """One conversation, as one of its two sides sees it."""
 
     id: str
     label: str
-    lines: list[tuple[bool, str]]  # whether it is the reader's own, and its text
+    lines: list[Line]
     my_turn: bool
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A page is replaced when `key` changes, and its conversations redrawn when `news` does."""
+    """One screen of a student's page.
 
-    name: str
-    step: int = 0
+    A poll replaces the whole screen when `key` has changed, and only its conversations when `news` has.
+    """
+
+    name: str  # The template in `templates/rooms/stages/`.
+    step: int = 0  # The number of the question or the round. In a final verdict, the number of panes.
     panes: list[Pane] = field(default_factory=list)
     seconds_left: int = 0
     news: str = ""
-    outcome: str = ""
-    part: str = ""
+    outcome: str = ""  # How the latest round went for a waiting player: "over", "void" or "sat-out".
+    briefing: str = ""  # The instructions for a waiting player, in `templates/rooms/briefing.html`.
+    place: str = ""  # A waiting player's role and group, so that a new deal changes the key.
+    debrief: bool = False  # Whether a removed student is told what an unsuspecting test was about.
 
     @property
     def key(self) -> str:
-        # Hashed, since even the word "judge" would give an unsuspecting test away.
-        return hash_secret(f"{self.name} {self.step} {self.outcome} {self.part}")[:12]
+        # It is hashed, because even the word "judge" would give an unsuspecting test away.
+        return hash_secret(f"{self.name} {self.step} {self.outcome} {self.place} {self.debrief}")[:KEY_LENGTH]
 
     @property
     def seconds_between_polls(self) -> int:
-        """Zero while only the student can move things on."""
-        return {"chat": 1, "waiting": 1, "answer": 0, "rate": 0, "revealed": 0}.get(self.name, 3)
+        return SECONDS_BETWEEN_POLLS.get(self.name, DEFAULT_SECONDS_BETWEEN_POLLS)
 
 
-def current(seat: Seat) -> Stage:
+def get_stage(seat: Seat) -> Stage:
+    """Return the screen that this seat should see now."""
     room = seat.room
     if seat.removed:
-        return Stage("removed", outcome="debrief" if _may_debrief(room) else "")
+        return Stage("removed", debrief=_may_debrief(room))
     if room.revealed:
         return Stage("revealed")
-    if room.activity == Activity.GAME:
-        return _in_game(seat)
+    if room.is_game:
+        return _get_game_stage(seat)
     if not seat.finished:
         return Stage("rate" if seat.role == Role.RATER else "answer", step=len(seat.answers) + 1)
-    return Stage("background" if room.asks_background and seat.survey is None else "done")
+    if room.asks_background and seat.survey is None:
+        return Stage("background")
+    return Stage("done")
 
 
-def _in_game(seat: Seat) -> Stage:
-    room, judging = seat.room, seat.role == Role.JUDGE
-    held = rooms.meetings((seat.judged if judging else seat.witnessed).all())
-    undecided = [meeting for meeting in held if judging and meeting.undecided]
+def _get_game_stage(seat: Seat) -> Stage:
+    room = seat.room
+    is_judge = seat.role == Role.JUDGE
+    meetings = group_into_meetings(seat.judged.all() if is_judge else seat.witnessed.all())
+    undecided = [meeting for meeting in meetings if is_judge and meeting.needs_verdict]
     if undecided and not room.asks_at_the_end:
-        return Stage("verdict", undecided[0].round, _panes(seat, undecided[0]))
-    if held and (meeting := held[-1]).live:
-        panes = _panes(seat, meeting)
-        news = [meeting.conversations[0].ends_at.timestamp(), *(len(pane.lines) for pane in panes)]
-        return Stage("chat", meeting.round, panes, meeting.seconds_left, news="-".join(map(str, news)))
-    if room.phase == Phase.CLOSING:
-        if undecided:
-            panes = [pane for meeting in undecided for pane in _panes(seat, meeting)]
-            return Stage("rank" if room.format == Format.RANKING else "guess", len(panes), panes)
-        return Stage("debrief" if _may_debrief(room) else "done")
-    this_round = [meeting for meeting in held if meeting.round == room.round]
-    outcome = "none" if not this_round else "void" if this_round[0].void else "over"
-    return Stage("waiting", room.round, outcome=outcome, part=f"{seat.role} {seat.group}")
+        return Stage("verdict", step=undecided[0].round, panes=_build_panes(seat, undecided[0]))
+    if meetings and meetings[-1].is_live:
+        return _build_chat_stage(seat, meetings[-1])
+    if room.phase != Phase.CLOSING:
+        return Stage(
+            "waiting",
+            step=room.round,
+            outcome=_get_outcome(seat, meetings),
+            briefing=_choose_briefing(seat),
+            place=f"{seat.role} {seat.group}",
+        )
+    if undecided:
+        panes = [pane for meeting in undecided for pane in _build_panes(seat, meeting)]
+        return Stage("rank" if room.format == Format.RANKING else "guess", step=len(panes), panes=panes)
+    return Stage("debrief" if _may_debrief(room) else "done")
+
+
+def _build_chat_stage(seat: Seat, meeting: Meeting) -> Stage:
+    panes = _build_panes(seat, meeting)
+    line_counts = [len(pane.lines) for pane in panes]
+    news = "-".join(map(str, [meeting.ends_at.timestamp(), *line_counts]))
+    return Stage("chat", step=meeting.round, panes=panes, seconds_left=meeting.seconds_left, news=news)
+
+
+def _get_outcome(seat: Seat, meetings: list[Meeting]) -> str:
+    for meeting in meetings:
+        if meeting.round == seat.room.round:
+            return "void" if meeting.is_void else "over"
+    return "sat-out" if seat.room.round and seat.role else ""
+
+
+def _choose_briefing(seat: Seat) -> str:
+    if not seat.role:
+        return "no-role"
+    if _is_unsuspecting(seat):
+        return "writes-first" if seat.role == Role.JUDGE else "writes-second"
+    return seat.role
+
+
+def _is_unsuspecting(seat: Seat) -> bool:
+    """Return whether this player must not hear of judges and witnesses. Only the relays know the secret."""
+    return seat.room.format == Format.UNSUSPECTING and seat.role != Role.RELAY
 
 
 def _may_debrief(room: Room) -> bool:
-    """Not while a judge, who may sit beside them, has still to say what they suspected."""
+    """Return whether the players of an unsuspecting test may be told what it was about.
+
+    They may not while any judge has still to say what they suspected, because that judge may sit beside them.
+    """
     if room.format != Format.UNSUSPECTING or room.phase == Phase.OPEN:
         return False
-    unasked = room.conversations.filter(
+    # The message at index 1 is the witness's first reply. Without it there is nothing to ask about.
+    undecided = room.conversations.filter(
         called_human=None, void_at=None, judge__removed=False, messages__1__isnull=False
     )
-    return room.revealed or not unasked.exists()
+    return room.revealed or not undecided.exists()
 
 
-def _panes(seat: Seat, meeting: Meeting) -> list[Pane]:
-    judging = seat.role == Role.JUDGE
+def _build_panes(seat: Seat, meeting: Meeting) -> list[Pane]:
+    is_judge = seat.role == Role.JUDGE
+    panes = []
+    for conversation in meeting.conversations:
+        messages = conversation.seen_by(seat, meeting.now)
+        lines = [Line(own=message.by_judge == is_judge, text=message.text) for message in messages]
+        judges_turn = len(messages) % 2 == 0
+        label = _name_partner(seat, conversation)
+        panes.append(Pane(conversation.pk, label, lines, my_turn=judges_turn == is_judge))
+    return panes
 
-    def pane(conversation_id: str, side: int, shown: list[Message]) -> Pane:
-        if seat.room.format == Format.UNSUSPECTING and seat.role != Role.RELAY:
-            label = f"Partner {meeting.round}"
-        elif seat.room.format == Format.THREE_PARTY and judging:
-            label = f"Witness {'AB'[side]}"
-        else:
-            label = f"Witness {meeting.round}" if judging else "The judge"
-        lines = [(message.by_judge == judging, message.text) for message in shown]
-        return Pane(conversation_id, label, lines, my_turn=(len(shown) % 2 == 0) == judging)
 
-    return [pane(one.pk, one.side, one.seen_by(seat, meeting.now)) for one in meeting.conversations]
+def _name_partner(seat: Seat, conversation: Conversation) -> str:
+    if _is_unsuspecting(seat):
+        return f"Partner {conversation.round}"
+    if seat.role != Role.JUDGE:
+        return "The judge"
+    if seat.room.format == Format.THREE_PARTY:
+        return f"Witness {'AB'[conversation.side]}"
+    return f"Witness {conversation.round}"

@@ -1,4 +1,7 @@
-"""Who plays what, and who meets whom. No database: a player is anything hashable."""
+"""Splitting a class into groups, and choosing who meets whom in a round.
+
+This module knows nothing about the models: a player is any hashable value.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Mapping
@@ -16,68 +19,92 @@ class Shape(NamedTuple):
     confederates: int
     relays: int
 
-    def cut_to(self, students: int) -> "Shape":
-        """In proportion, keeping first a judge and then a confederate."""
-        witnesses = self.confederates + self.relays
-        kept = min(max(int(students * witnesses / sum(self) + 0.5), 1), students - 1)
-        confederates = ceil(kept * self.confederates / witnesses)
-        return Shape(students - kept, confederates, kept - confederates)
+    @property
+    def size(self) -> int:
+        return self.judges + self.confederates + self.relays
+
+    def scale_to(self, students: int) -> "Shape":
+        """Return the same proportions for this many students, keeping a judge first, then a confederate."""
+        full_witnesses = self.confederates + self.relays
+        in_proportion = int(students * full_witnesses / self.size + 0.5)
+        witnesses = min(max(in_proportion, 1), students - 1)
+        confederates = ceil(witnesses * self.confederates / full_witnesses)
+        return Shape(students - witnesses, confederates, witnesses - confederates)
 
 
 class Group(NamedTuple, Generic[Player]):
+    """The students of one group, by role. A judge meets only the witnesses of their own group."""
+
     judges: list[Player]
     confederates: list[Player]
     relays: list[Player]
 
 
-def form_groups(sections: Mapping[Player, str], full: Shape, dice: Random) -> list[Group[Player]]:
-    """As few groups as hold everyone, even in size. Judges and confederates come from different sections."""
-    waiting = dice.sample(list(sections), len(sections))
-    # Nobody is left in a group alone, unless they are the whole class.
-    count = min(ceil(len(waiting) / sum(full)), max(len(waiting) // 2, 1))
-    shapes = [full.cut_to(len(waiting[at::count])) for at in range(count)]
+def form_groups(sections: Mapping[Player, str], full: Shape, rng: Random) -> list[Group[Player]]:
+    """Split the players into the fewest groups that hold them all, with sizes as even as possible.
 
-    def take(number: int, *, avoid: Collection[str] = ()) -> list[Player]:
+    `sections` gives each player's section of the class. Where it can be done, a group's judges and its
+    confederates come from different sections, so that they do not recognise each other.
+    """
+    waiting = rng.sample(list(sections), len(sections))
+    # Nobody is left alone in a group, unless they are the whole class.
+    most_groups = max(len(waiting) // 2, 1)
+    group_count = min(ceil(len(waiting) / full.size), most_groups)
+    shapes = [full.scale_to(len(waiting[index::group_count])) for index in range(group_count)]
+
+    def take(count: int, *, avoid: Collection[str] = ()) -> list[Player]:
+        """Take players from the largest sections first, and from those to avoid last."""
         sizes = Counter(sections[player] for player in waiting)
         waiting.sort(
             key=lambda player: (sections[player] in avoid, -sizes[sections[player]], sections[player])
         )
-        return [waiting.pop(0) for _ in range(number)]
+        return [waiting.pop(0) for _ in range(count)]
 
     groups = []
     for shape in shapes:
         judges = take(shape.judges)
-        groups.append(Group(judges, take(shape.confederates, avoid={sections[one] for one in judges}), []))
-    # A relay's own section gives nothing away, so relays are whoever is left.
+        confederates = take(shape.confederates, avoid={sections[judge] for judge in judges})
+        groups.append(Group(judges, confederates, relays=[]))
+    # A relay's own section gives nothing away, so the relays are whoever is left.
     for group, shape in zip(groups, shapes, strict=True):
         group.relays.extend(take(shape.relays))
     return groups
 
 
-def rounds_needed(pairs: Collection[tuple[Player, Player]]) -> int:
-    return max(_meetings_left(pairs).values(), default=0)
+def count_rounds_needed(pairs: Collection[tuple[Player, Player]]) -> int:
+    """Return the fewest rounds in which all these (judge, witness) pairs can meet."""
+    return max(_count_meetings_left(pairs).values(), default=0)
 
 
-def match(pairs: Collection[tuple[Player, Player]], dice: Random) -> dict[Player, Player]:
-    """One round, chosen from the (judge, witness) pairs that have still to meet.
+def choose_pairs(pairs: Collection[tuple[Player, Player]], rng: Random) -> dict[Player, Player]:
+    """Choose one round from the (judge, witness) pairs that have not met, and return each judge's witness.
 
-    It seats everyone who has the most meetings left, which König's theorem says is always possible, so the
-    game takes `rounds_needed`. The rest is chance, so that a round's number says nothing about its witness.
+    The round includes every player who has the most meetings left. König's theorem says that this is always
+    possible, so the game takes `count_rounds_needed` rounds. The rest is left to chance, so that the number
+    of a round says nothing about its witness.
     """
-    from scipy.optimize import linear_sum_assignment  # slow to import, and needed once a round
+    from scipy.optimize import linear_sum_assignment  # This is slow to import, and is needed once a round.
 
     if not pairs:
         return {}
-    left, most = _meetings_left(pairs), rounds_needed(pairs)
-    judges, witnesses = (list(dict.fromkeys(side)) for side in zip(*pairs, strict=True))
-    size = len(judges) + 1
-    worth = {
-        pair: 2 * size * sum(left[one] == most for one in pair) + 1 + dice.random() / size for pair in pairs
+    meetings_left = _count_meetings_left(pairs)
+    most_left = max(meetings_left.values())
+    judges = list(dict.fromkeys(judge for judge, _ in pairs))
+    witnesses = list(dict.fromkeys(witness for _, witness in pairs))
+    # The scale ranks three aims: include the busiest players, then make the most pairs, then follow chance.
+    scale = len(judges) + 1
+    weights = {}
+    for pair in pairs:
+        busiest_players = sum(meetings_left[player] == most_left for player in pair)
+        weights[pair] = 2 * scale * busiest_players + 1 + rng.random() / scale
+    table = [[weights.get((judge, witness), 0) for witness in witnesses] for judge in judges]
+    rows, columns = linear_sum_assignment(table, maximize=True)
+    return {
+        judges[row]: witnesses[column]
+        for row, column in zip(rows, columns, strict=True)
+        if table[row][column]
     }
-    table = [[worth.get((judge, witness), 0) for witness in witnesses] for judge in judges]
-    chosen = zip(*linear_sum_assignment(table, maximize=True), strict=True)
-    return {judges[row]: witnesses[column] for row, column in chosen if table[row][column]}
 
 
-def _meetings_left(pairs: Collection[tuple[Player, Player]]) -> Counter[Player]:
-    return Counter(one for pair in pairs for one in pair)
+def _count_meetings_left(pairs: Collection[tuple[Player, Player]]) -> Counter[Player]:
+    return Counter(player for pair in pairs for player in pair)

@@ -1,1 +1,1 @@
-"""What a room found, for its page and its downloads."""
+"""The results of a room, for its report page and its downloads."""

@@ -1,63 +1,99 @@
-"""The artificial judge, set beside a game's students."""
+"""Comparing the artificial judge with the students of a game."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 
 from mindpixel.core.errors import Refusal
 from mindpixel.judge import lsa, trained
-from mindpixel.mist.queries.results import PartialScore
+from mindpixel.mist.rules.scores import PartialScore
 from mindpixel.rooms.models import Format, Room
-from mindpixel.rooms.queries.reports.game import Record
+from mindpixel.rooms.queries.reports.records import Record
+
+# The artificial judge calls a single witness human from this probability upwards.
+HUMAN_THRESHOLD = 0.5
 
 
-def report(room: Room, held: list[Record]) -> dict[str, Any]:
-    """`advice` says how to get whichever of the lexicon and the model is missing."""
-    played = [record for record in held if not record.void]
-    found: dict[str, Any] = {"advice": [], "scores": {}}
+class MeanCosine(NamedTuple):
+    """How close in meaning one agent's answers were to their questions."""
+
+    agent: str
+    mean: float
+    conversations: int
+
+
+@dataclass
+class ArtificialReport:
+    """The parts that need a lexicon or a trained judge stay empty if the site has none."""
+
+    advice: list[str] = field(default_factory=list)  # How to get whichever of the two is missing.
+    cosines: list[MeanCosine] = field(default_factory=list)
+    model: dict[str, Any] | None = None
+    notice: str = ""
+    seen_in_training: int = 0
+    scores: dict[str, trained.Score] = field(default_factory=dict)  # The keys are conversation ids.
+    accuracy: list[PartialScore] = field(default_factory=list)
+
+
+def build_artificial_report(room: Room, records: list[Record]) -> ArtificialReport:
+    """Score the conversations that count, except those that the artificial judge was trained on."""
+    report = ArtificialReport()
+    played = [record for record in records if not record.void_reason]
     space = None
     try:
         space = lsa.load(settings.HOME)
-        found["cosines"] = _cosines(played, space)
+        report.cosines = _average_cosines(played, space)
     except Refusal as refusal:
-        found["advice"].append(refusal.detail)
+        report.advice.append(refusal.detail)
     try:
         model = trained.load(settings.HOME / trained.DEFAULT_FILE)
     except Refusal as refusal:
-        found["advice"].append(refusal.detail)
-        return found
-    fresh = [record for record in played if not model.trained_on(record.transcript)]
-    scores = {record.conversation.pk: model.score(record.transcript, space) for record in fresh}
-    chances: dict[tuple[int, int], list[tuple[float, Record]]] = defaultdict(list)
-    for record in fresh:
-        if record.called_human is not None and (human := scores[record.conversation.pk].human) is not None:
-            chances[record.conversation.judge_id, record.conversation.round].append((human, record))
-    # Side by side it makes one choice, as the student does: the likelier of the two is the person.
-    sides = 2 if room.format == Format.THREE_PARTY else 1
-    calls = [max(met, key=lambda pair: pair[0]) for met in chances.values() if len(met) == sides]
-    right = {
-        "The students": sum(record.right for _, record in calls),
-        "The artificial judge": sum(
-            (sides == 2 or human >= 0.5) == (not record.agent) for human, record in calls
-        ),
-    }
-    return found | {
-        "model": model.description,
-        "notice": model.notice(space),
-        "known": len(played) - len(fresh),
-        "scores": scores,
-        "accuracy": [PartialScore(label, count, len(calls)) for label, count in right.items() if calls],
-    }
+        report.advice.append(refusal.detail)
+        return report
+    unseen = [record for record in played if not model.trained_on(record.transcript)]
+    report.model = model.description
+    report.notice = model.notice(space)
+    report.seen_in_training = len(played) - len(unseen)
+    report.scores = {record.conversation.pk: model.score(record.transcript, space) for record in unseen}
+    report.accuracy = _compare_accuracy(room, unseen, report.scores)
+    return report
 
 
-def _cosines(played: list[Record], space: lsa.Space) -> list[tuple[str, float, int]]:
-    """Each agent's mean cosine of question and answer, and the conversations behind it."""
-    by_agent: dict[str, list[float]] = {}
-    for record in played:
+def _compare_accuracy(
+    room: Room, records: list[Record], scores: dict[str, trained.Score]
+) -> list[PartialScore]:
+    """Count the right verdicts of the students and of the artificial judge, where both gave one."""
+    by_meeting: dict[tuple[int, int], list[tuple[float, Record]]] = defaultdict(list)
+    for record in records:
+        conversation = record.conversation
+        chance_human = scores[conversation.pk].human
+        if record.called_human is not None and chance_human is not None:
+            by_meeting[conversation.judge_id, conversation.round].append((chance_human, record))
+    side_by_side = room.format == Format.THREE_PARTY
+    meetings = [sides for sides in by_meeting.values() if len(sides) == (2 if side_by_side else 1)]
+    if not meetings:
+        return []
+    students_right = model_right = 0
+    for sides in meetings:
+        # With two witnesses it makes one choice, as the student does: the likelier one is the person.
+        chance_human, record = max(sides, key=lambda side: side[0])
+        called_human = side_by_side or chance_human >= HUMAN_THRESHOLD
+        students_right += record.judged_right
+        model_right += called_human == (not record.agent)
+    return [
+        PartialScore("The students", students_right, len(meetings)),
+        PartialScore("The artificial judge", model_right, len(meetings)),
+    ]
+
+
+def _average_cosines(records: list[Record], space: lsa.Space) -> list[MeanCosine]:
+    """Return each agent's mean cosine between question and answer, highest first."""
+    by_agent: dict[str, list[float]] = defaultdict(list)
+    for record in records:
         if (cosine := space.humanness(record.transcript)) is not None:
-            by_agent.setdefault(record.agent or "People", []).append(cosine)
-    return sorted(
-        ((agent, fmean(found), len(found)) for agent, found in by_agent.items()), key=lambda row: -row[1]
-    )
+            by_agent[record.agent or "People"].append(cosine)
+    means = [MeanCosine(agent, fmean(cosines), len(cosines)) for agent, cosines in by_agent.items()]
+    return sorted(means, key=lambda row: -row.mean)

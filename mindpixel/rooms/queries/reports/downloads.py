@@ -1,4 +1,7 @@
-"""A room's results as tables, and a game's transcripts."""
+"""A room's results as tables, and a game's transcripts.
+
+Each `*_rows` function yields the header of a table and then its rows.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -7,119 +10,138 @@ from typing import BinaryIO
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.errors import NotFound
 from mindpixel.files.writing import FORMATS, Cell, write_table
-from mindpixel.rooms.actions.answering import BACKGROUND
 from mindpixel.rooms.models import Activity, Response, Role, Room
-from mindpixel.rooms.queries import rooms
-from mindpixel.rooms.queries.reports import game, questionnaires
+from mindpixel.rooms.queries.reports.records import list_records
+from mindpixel.rooms.queries.rooms import list_students
+from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, score_seat
 
-Table = Callable[[Room], Iterator[list[Cell]]]
-TRANSCRIPTS = "transcripts.jsonl"
+Rows = Iterator[list[Cell]]
+TRANSCRIPTS_FILE = "transcripts.jsonl"
+DECIMALS = 4
 
 
-def scores(room: Room) -> Iterator[list[Cell]]:
+def _score_rows(room: Room) -> Rows:
     yield ["seat", "name", "section", "correct", "answered", "size", "finished", "score", "low", "high"]
-    for seat in rooms.students(room):
-        share, answered = (
-            questionnaires.score(room, seat),
-            sum(one.answer is not None for one in seat.responses),
-        )
-        figures = [round(value, 4) if seat.finished else None for value in (share.score, *share.interval)]
+    for seat in list_students(room):
+        score = score_seat(room, seat)
+        answered = sum(response.answer is not None for response in seat.responses)
+        shares = [
+            round(share, DECIMALS) if seat.finished else None for share in (score.score, *score.interval)
+        ]
         yield [
             seat.number,
             seat.name,
             seat.section,
-            share.correct,
+            score.correct,
             answered,
-            share.size,
+            score.size,
             seat.finished,
-            *figures,
+            *shares,
         ]
 
 
-def answers(room: Room) -> Iterator[list[Cell]]:
+def _answer_rows(room: Room) -> Rows:
     yield ["voter", "position", "question", "answer", "expected_answer"]
-    for start, item, response in _responses(room, Role.ANSWERER):
-        yield [*start, _word(response.answer, "yes", "no"), _word(item.answer, "yes", "no")]
+    for voter, position, item, response in _iterate_responses(room, Role.ANSWERER):
+        yield [voter, position, item.text, _yes_or_no(response.answer), _yes_or_no(item.answer)]
 
 
-def ratings(room: Room) -> Iterator[list[Cell]]:
+def _rating_rows(room: Room) -> Rows:
     yield ["voter", "position", "question", "rating", "supplied_answer", "comment"]
-    for start, item, response in _responses(room, Role.RATER):
-        yield [*start, response.answer, _word(item.answer, "yes", "no"), response.comment]
+    for voter, position, item, response in _iterate_responses(room, Role.RATER):
+        yield [voter, position, item.text, response.answer, _yes_or_no(item.answer), response.comment]
 
 
-def _responses(room: Room, role: Role) -> Iterator[tuple[list[Cell], Mindpixel, Response]]:
-    for seat in rooms.students(room).filter(role=role):
-        for position, response in enumerate(seat.responses, 1):
-            item = room.mindpixels[response.item]
-            yield [seat.number, position, item.text], item, response
+def _subject_rows(room: Room) -> Rows:
+    yield ["voter", "arm", "consented_at", "answered", "finished", *BACKGROUND_QUESTIONS]
+    for seat in list_students(room):
+        consented_at = seat.created_at.isoformat()
+        background = [(seat.survey or {}).get(name) for name in BACKGROUND_QUESTIONS]
+        yield [seat.number, seat.role, consented_at, len(seat.answers), seat.finished, *background]
 
 
-def subjects(room: Room) -> Iterator[list[Cell]]:
-    yield ["voter", "arm", "consented_at", "answered", "finished", *BACKGROUND]
-    for seat in rooms.students(room):
-        background = [(seat.survey or {}).get(name) for name in BACKGROUND]
-        yield [
-            seat.number,
-            seat.role,
-            seat.created_at.isoformat(),
-            len(seat.answers),
-            seat.finished,
-            *background,
-        ]
-
-
-def verdicts(room: Room) -> Iterator[list[Cell]]:
+def _verdict_rows(room: Room) -> Rows:
     yield [
-        *(
-            "conversation",
-            "group",
-            "round",
-            "judge",
-            "judge_section",
-            "witness",
-            "witness_name",
-            "witness_section",
-        ),
-        *("truth", "agent", "verdict", "right", "rank", "messages", "void"),
+        "conversation",
+        "group",
+        "round",
+        "judge",
+        "judge_section",
+        "witness",
+        "witness_name",
+        "witness_section",
+        "truth",
+        "agent",
+        "verdict",
+        "right",
+        "rank",
+        "messages",
+        "void",
     ]
-    for record in game.records(room):
-        one, verdict = record.conversation, _word(record.called_human, "human", "machine")
+    for record in list_records(room):
+        conversation = record.conversation
+        verdict = {True: "human", False: "machine", None: None}[record.called_human]
         yield [
-            *(one.pk, record.group, one.round, str(one.judge), one.judge.section),
-            *(record.witness, str(one.witness), one.witness.section),
-            *("machine" if record.agent else "human", record.agent, verdict, verdict and record.right),
-            *(one.rank, len(record.messages), record.void or None),
+            conversation.pk,
+            record.group,
+            conversation.round,
+            str(conversation.judge),
+            conversation.judge.section,
+            record.witness,
+            str(conversation.witness),
+            conversation.witness.section,
+            "machine" if record.agent else "human",
+            record.agent,
+            verdict,
+            record.judged_right if verdict else None,
+            conversation.rank,
+            len(record.messages),
+            record.void_reason or None,
         ]
 
 
-def messages(room: Room) -> Iterator[list[Cell]]:
+def _message_rows(room: Room) -> Rows:
     yield ["conversation", "number", "role", "time", "text"]
-    for record in game.records(room):
+    for record in list_records(room):
         for number, message in enumerate(record.messages, 1):
-            role = _word(message.by_judge, "judge", "witness")
+            role = "judge" if message.by_judge else "witness"
             yield [record.conversation.pk, number, role, message.at.isoformat(), message.text]
 
 
-TABLES: dict[str, dict[str, Table]] = {
-    Activity.MIST: {"scores": scores, "answers": answers},
-    Activity.STUDY: {"answers": answers, "ratings": ratings, "subjects": subjects},
-    Activity.GAME: {"verdicts": verdicts, "messages": messages},
+TABLES: dict[str, dict[str, Callable[[Room], Rows]]] = {
+    Activity.MIST: {"scores": _score_rows, "answers": _answer_rows},
+    Activity.STUDY: {"answers": _answer_rows, "ratings": _rating_rows, "subjects": _subject_rows},
+    Activity.GAME: {"verdicts": _verdict_rows, "messages": _message_rows},
 }
 
 
-def write(room: Room, file: str, stream: BinaryIO) -> None:
-    name, _, format = file.partition(".")
-    if file == TRANSCRIPTS and room.activity == Activity.GAME:
-        for record in game.records(room):
-            if not record.void:
-                stream.write(json.dumps(record.transcript.as_json(), ensure_ascii=False).encode() + b"\n")
-    elif name in TABLES[room.activity] and format in FORMATS:
-        rows = TABLES[room.activity][name](room)
-        write_table(rows, columns=list(map(str, next(rows))), format=format, stream=stream)
+def write_download(room: Room, filename: str, stream: BinaryIO) -> None:
+    """Write the file with this name, such as "scores.csv", or raise `NotFound` if the room has none."""
+    table, _, format = filename.partition(".")
+    if filename == TRANSCRIPTS_FILE and room.is_game:
+        _write_transcripts(room, stream)
+    elif table in TABLES[room.activity] and format in FORMATS:
+        rows = TABLES[room.activity][table](room)
+        columns = [str(name) for name in next(rows)]
+        write_table(rows, columns=columns, format=format, stream=stream)
     else:
         raise NotFound("This room has no such download.")
 
 
-def _word(value: bool | int | None, true: str, false: str) -> str | None:
-    return None if value is None else true if value else false
+def _write_transcripts(room: Room, stream: BinaryIO) -> None:
+    for record in list_records(room):
+        if not record.void_reason:
+            stream.write(json.dumps(record.transcript.as_json(), ensure_ascii=False).encode() + b"\n")
+
+
+def _iterate_responses(room: Room, role: Role) -> Iterator[tuple[int | None, int, Mindpixel, Response]]:
+    """Yield the seat number, position, item and response for every response of the students in this role."""
+    for seat in list_students(room).filter(role=role):
+        for position, response in enumerate(seat.responses, 1):
+            yield seat.number, position, room.mindpixels[response.item], response
+
+
+def _yes_or_no(answer: bool | int | None) -> str | None:
+    if answer is None:
+        return None
+    return "yes" if answer else "no"

@@ -1,144 +1,98 @@
-"""The class MIST, and the judging study of Łupkowski and Jurowska (2019)."""
+"""The report of a judging study, which repeats that of Łupkowski and Jurowska (2019).
 
-from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+The study has two arms. The answerers answer each question, and the raters rate an answer that is supplied.
+"""
+
+from collections import Counter, defaultdict
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-from mindpixel.core import agreement
 from mindpixel.core.batteries import Mindpixel
-from mindpixel.mist.queries.people_scores import summarize_scores
-from mindpixel.mist.queries.results import PartialScore
-from mindpixel.rooms.actions.answering import BACKGROUND, RATINGS
 from mindpixel.rooms.models import Response, Role, Room, Seat
-from mindpixel.rooms.queries import rooms
+from mindpixel.rooms.queries.reports.tallies import (
+    PUBLISHED_ANSWERING_KAPPA,
+    PUBLISHED_RATING_KAPPA,
+    Tally,
+    tally_answers,
+)
+from mindpixel.rooms.queries.rooms import list_students
+from mindpixel.rooms.rules.questionnaires import (
+    AGREEING_RATINGS,
+    BACKGROUND_QUESTIONS,
+    NEUTRAL_RATING,
+    RATINGS,
+)
 
-MAX_SPLITS = 10
-MIN_SUBJECTS = 3
-BASELINES = {"yes": "Always yes", "no": "Always no", "random": "A coin", "pmi": "PMI-IR"}
-YES_NO = (True, False)
+
+class OptionCount(NamedTuple):
+    """How many subjects in each arm chose one option of a background question."""
+
+    option: str
+    raters: int
+    answerers: int
 
 
 @dataclass(frozen=True)
-class Row:
-    """One way of counting one arm's answers."""
-
-    title: str
-    subjects: int
-    counts: list[list[int]]
-    published: float | None = None
-
-    @cached_property
-    def figures(self) -> agreement.Agreement:
-        return agreement.measure(self.counts if self.subjects >= MIN_SUBJECTS else [])
-
-    @property
-    def label(self) -> str:
-        if self.subjects < MIN_SUBJECTS:
-            return f"It needs {MIN_SUBJECTS} people."
-        kappa = self.figures.fleiss_kappa
-        return kappa.reason if kappa.value is None else agreement.label(kappa.value)
+class StudyReport:
+    arms: list[Tally]
+    recounts: list[Tally]  # The two arms again, and then the ratings reduced to two categories.
+    unfinished: int
+    comments: list[tuple[Mindpixel, list[Response]]]
+    background: dict[str, list[OptionCount]]
 
 
-class Split(NamedTuple):
-    item: Mindpixel
-    yes: int
-    no: int
-
-
-def score(room: Room, seat: Seat) -> PartialScore:
-    items = room.mindpixels
-    return PartialScore(
-        str(seat), sum(one.answer is items[one.item].answer for one in seat.responses), len(items)
+def build_study_report(room: Room) -> StudyReport:
+    """Measure the agreement in each arm. Everyone who gave an answer counts, even if they did not finish."""
+    students = list(list_students(room))
+    subjects = [seat for seat in students if any(response.answer is not None for response in seat.responses)]
+    answerers = [seat for seat in subjects if seat.role == Role.ANSWERER]
+    raters = [seat for seat in subjects if seat.role == Role.RATER]
+    answering = tally_answers("Answering", room, answerers, published=PUBLISHED_ANSWERING_KAPPA)
+    rating = tally_answers(
+        "Rating a supplied answer", room, raters, categories=list(RATINGS), published=PUBLISHED_RATING_KAPPA
+    )
+    agreeing = tally_answers("Rating: agree against disagree", room, raters, categorize=_agrees)
+    implied = tally_answers(
+        "Rating: the yes or no implied", room, raters, categorize=partial(_get_implied_answer, room)
+    )
+    return StudyReport(
+        arms=[rating, answering],
+        recounts=[answering, rating, agreeing, implied],
+        unfinished=sum(not seat.finished for seat in subjects),
+        comments=_collect_comments(room, students),
+        background=_count_background(raters, answerers) if room.asks_background else {},
     )
 
 
-def class_test(room: Room) -> dict[str, Any]:
-    """Scores are those of students who finished. Agreement uses every answer."""
-    seats = [seat for seat in rooms.students(room) if seat.answers]
-    scores = [score(room, seat) for seat in seats if seat.finished]
-    counts = _counts(room, seats, YES_NO)
-    splits = [Split(item, *row) for item, row in zip(room.mindpixels, counts, strict=True)]
-    bands = Counter(min(10 * one.correct // one.size, 9) for one in scores)
-    return {
-        "people": summarize_scores([one.score for one in scores]),
-        "unfinished": len(seats) - len(scores),
-        "bands": [
-            (f"{10 * band}–{10 * band + 9 + band // 9}%", bands[band])
-            for band in range(9, min(bands, default=9) - 1, -1)
-        ],
-        "tallest": max(bands.values(), default=0),
-        "agreement": Row("Answering", len(seats), counts),
-        "splits": sorted(
-            (split for split in splits if split.yes and split.no),
-            key=lambda split: -min(split.yes, split.no) / (split.yes + split.no),
-        )[:MAX_SPLITS],
-        "tallies": splits,
-        "baselines": [
-            PartialScore(BASELINES.get(name, name), correct, len(room.items))
-            for name, correct in room.baselines
-        ],
-        "bases": sorted({item.basis for item in room.mindpixels}),
-    }
+def _agrees(response: Response) -> bool | None:
+    """Return whether a rating agrees with the supplied answer, or None if it is neutral or was skipped."""
+    if response.answer in (None, NEUTRAL_RATING):
+        return None
+    return response.answer in AGREEING_RATINGS
 
 
-def study(room: Room) -> dict[str, Any]:
-    """N counts everyone who gave an answer, finished or not."""
-    seats = [seat for seat in rooms.students(room) if any(one.answer is not None for one in seat.responses)]
-    answerers, raters = ([seat for seat in seats if seat.role == arm] for arm in (Role.ANSWERER, Role.RATER))
-
-    def agrees(response: Response) -> bool | None:
-        return None if response.answer in (None, 3) else response.answer in (1, 2)
-
-    def implied(response: Response) -> bool | None:
-        return None if agrees(response) is None else agrees(response) == room.mindpixels[response.item].answer
-
-    def row(title: str, arm: list[Seat], counts: list[list[int]], published: float | None = None) -> Row:
-        return Row(title, len(arm), counts, published)
-
-    comments: dict[Mindpixel, list[Response]] = {}
-    for response in sorted(
-        (one for seat in rooms.students(room) for one in seat.responses if one.comment),
-        key=lambda one: one.item,
-    ):
-        comments.setdefault(room.mindpixels[response.item], []).append(response)
-    arms = [
-        row("Rating a supplied answer", raters, _counts(room, raters, list(RATINGS)), 0.05),
-        row("Answering", answerers, _counts(room, answerers, YES_NO), 0.79),
-    ]
-    return {
-        "arms": arms,
-        "recounts": [
-            *arms[::-1],
-            row("Rating: agree against disagree", raters, _counts(room, raters, YES_NO, agrees)),
-            row("Rating: the yes or no implied", raters, _counts(room, raters, YES_NO, implied)),
-        ],
-        "unfinished": sum(not seat.finished for seat in seats),
-        "comments": sorted(comments.items(), key=lambda pair: -len(pair[1])),
-        "background": {
-            question: [
-                (
-                    option,
-                    *(
-                        sum((seat.survey or {}).get(name) == option for seat in arm)
-                        for arm in (raters, answerers)
-                    ),
-                )
-                for option in options
-            ]
-            for name, (question, options) in BACKGROUND.items()
-            if room.asks_background
-        },
-    }
+def _get_implied_answer(room: Room, response: Response) -> bool | None:
+    """Return the rater's own answer to the question. For example, to disagree with "no" implies yes."""
+    agrees = _agrees(response)
+    return None if agrees is None else agrees == room.mindpixels[response.item].answer
 
 
-def _counts(
-    room: Room,
-    seats: Sequence[Seat],
-    categories: Sequence[Hashable],
-    read: Callable[[Response], Hashable] = lambda response: response.answer,
-) -> list[list[int]]:
-    """A row for each item, and a column for each category."""
-    tally = Counter((response.item, read(response)) for seat in seats for response in seat.responses)
-    return [[tally[item, category] for category in categories] for item in range(len(room.items))]
+def _collect_comments(room: Room, seats: list[Seat]) -> list[tuple[Mindpixel, list[Response]]]:
+    """Return the responses that have a comment, by item. The item with the most comments comes first."""
+    commented = [response for seat in seats for response in seat.responses if response.comment]
+    by_item: dict[Mindpixel, list[Response]] = defaultdict(list)
+    for response in sorted(commented, key=lambda response: response.item):
+        by_item[room.mindpixels[response.item]].append(response)
+    return sorted(by_item.items(), key=lambda entry: -len(entry[1]))
+
+
+def _count_background(raters: list[Seat], answerers: list[Seat]) -> dict[str, list[OptionCount]]:
+    tables = {}
+    for name, question in BACKGROUND_QUESTIONS.items():
+        by_raters = Counter(seat.survey.get(name) for seat in raters if seat.survey)
+        by_answerers = Counter(seat.survey.get(name) for seat in answerers if seat.survey)
+        tables[question.label] = [
+            OptionCount(option, by_raters[option], by_answerers[option]) for option in question.options
+        ]
+    return tables

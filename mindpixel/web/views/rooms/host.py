@@ -1,33 +1,43 @@
-"""The host's pages: the live view for a projector, the seats, and the results."""
+"""The host's pages: the live view for a projector, the seats, the results, and deleting the room."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from django import forms
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
-from mindpixel.core.errors import Forbidden
 from mindpixel.files.writing import FORMATS
-from mindpixel.rooms.actions import hosting, rounds, seating
-from mindpixel.rooms.models import Activity
-from mindpixel.rooms.queries import rooms
-from mindpixel.rooms.queries.reports import artificial, downloads, game, questionnaires
-from mindpixel.web import invitations
+from mindpixel.mist.rules.people_baseline import MIN_PEOPLE
+from mindpixel.rooms.actions import managing, roles, rounds, seating
+from mindpixel.rooms.models import Activity, Room, Seat
+from mindpixel.rooms.queries.progress import get_progress
+from mindpixel.rooms.queries.reports.artificial import build_artificial_report
+from mindpixel.rooms.queries.reports.class_test import build_class_test_report
+from mindpixel.rooms.queries.reports.downloads import TABLES, write_download
+from mindpixel.rooms.queries.reports.game import TURING_CRITERION, build_game_report
+from mindpixel.rooms.queries.reports.records import list_records
+from mindpixel.rooms.queries.reports.study import build_study_report
+from mindpixel.rooms.queries.rooms import get_hosted_room, get_room_for_report
+from mindpixel.rooms.queries.seat_list import list_seats
+from mindpixel.rooms.rules.questionnaires import NEUTRAL_RATING, score_seat
 from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form, choice, row_id
+from mindpixel.web.invitations import build_invitation
 from mindpixel.web.metering import metered
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import HtmxRequest, visitor
 
+# The actions behind the host's buttons. "start" is separate, because it also takes the number of the round.
 CONTROLS: dict[str, Callable[..., object]] = {
-    "deal": rounds.deal_roles,
+    "deal": roles.deal_roles,
     "extend": rounds.extend_round,
     "end": rounds.end_round,
-    "finish": rounds.finish,
-    "reveal": hosting.reveal,
-    "lock": partial(hosting.set_locked, locked=True),
-    "unlock": partial(hosting.set_locked, locked=False),
+    "finish": rounds.finish_game,
+    "reveal": managing.reveal_results,
+    "lock": partial(managing.set_locked, locked=True),
+    "unlock": partial(managing.set_locked, locked=False),
 }
 
 
@@ -37,12 +47,13 @@ class ControlForm(Form):
 
 
 class SeatForm(Form):
-    action = choice({"remove": seating.remove, "hand-back": seating.hand_back})
+    action = choice({"remove": seating.remove_seat, "hand-back": seating.hand_back_seat})
     seat_id = row_id()
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def live(request: HttpRequest, code: str) -> HttpResponse:
+def live(request: HtmxRequest, code: str) -> HttpResponse:
+    """Show the invitation and the progress of the room, answer its polls, and carry out its buttons."""
     host = visitor(request)
     if request.method == "POST":
         fields = ControlForm.parse(request.POST)
@@ -50,79 +61,76 @@ def live(request: HttpRequest, code: str) -> HttpResponse:
             rounds.start_round(host=host, code=code, number=fields["number"])
         else:
             fields["action"](host=host, code=code)
-        return redirect("room-report" if fields["action"] is hosting.reveal else "room-host", code)
-    room = rooms.get_hosted_room(host, code)
-    progress = rooms.progress(room)
-    # The buttons are replaced only when they change, or a click could land between two of them.
-    controls = [
-        room.phase,
-        room.locked,
-        room.round,
-        *(bool(progress.get(name)) for name in ("dealt", "live", "rounds_left")),
-    ]
-    context = {"room": room, **progress, "controls": "-".join(map(str, controls))}
-    if "HX-Request" in request.headers:
+        return redirect("room-report" if fields["action"] is managing.reveal_results else "room-host", code)
+    room = get_hosted_room(host, code)
+    context = {"room": room, "progress": get_progress(room)}
+    if request.htmx:
         return render(request, "rooms/live_update.html", context)
-    return render(
-        request, "rooms/live.html", {**context, "invitation": invitations.invitation(request, room)}
-    )
+    return render(request, "rooms/live.html", {**context, "invitation": build_invitation(request, room)})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def seats(request: HttpRequest, code: str) -> HttpResponse:
+    """List the seats, and let the host remove one or hand one back."""
     host = visitor(request)
-    room = rooms.get_hosted_room(host, code)
+    room = get_hosted_room(host, code)
     if request.method == "POST":
         fields = SeatForm.parse(request.POST)
         fields["action"](host=host, code=code, seat_id=fields["seat_id"])
         return redirect(f"{request.path}#seat-{fields['seat_id']}")
-    return render(request, "rooms/seats.html", {"room": room, "seats": rooms.roll(room)})
+    return render(request, "rooms/seats.html", {"room": room, "rows": list_seats(room)})
 
 
 @require_safe
 @metered
 def report(request: HttpRequest, code: str) -> HttpResponse:
-    """The host's at any time. After the reveal, students see its figures and their own conversations."""
+    """Show the results. After the reveal, a student sees the figures and their own conversations."""
     person = visitor(request)
-    seat = rooms.find_seat(person, code)
-    room = seat.room if seat else rooms.get_hosted_room(person, code)
-    hosts = room.host_id == person.pk
-    if seat and not hosts and (seat.removed or not room.revealed):
-        raise Forbidden("The host has not shown you the results.")
-    if room.activity == Activity.GAME:
-        held = game.records(room)
-        own = [one for one in held if hosts or seat in (one.conversation.judge, one.conversation.witness)]
-        judged = artificial.report(room, held)
-        scored = [(one, judged["scores"].get(one.conversation.pk)) for one in own]
-        found = {**game.report(room, held), "artificial": judged, "records": scored}
-    elif room.activity == Activity.MIST:
-        own_score = questionnaires.score(room, seat)._replace(label="You") if seat and seat.finished else None
-        found = {**questionnaires.class_test(room), "own": own_score}
-    else:
-        found = questionnaires.study(room)
-    context = {
+    room, seat = get_room_for_report(person, code)
+    is_host = room.host_id == person.pk
+    context: dict[str, Any] = {
         "room": room,
-        "hosts": hosts,
         "seat": seat,
-        "tables": downloads.TABLES[room.activity],
+        "is_host": is_host,
+        "tables": TABLES[room.activity],
         "formats": FORMATS,
     }
-    return render(request, f"rooms/reports/{room.activity}.html", {**context, **found})
+    if room.activity == Activity.GAME:
+        context |= _build_game_context(room, seat, is_host=is_host)
+    elif room.activity == Activity.MIST:
+        own_score = score_seat(room, seat)._replace(label="You") if seat and seat.finished else None
+        context |= {"report": build_class_test_report(room), "own_score": own_score, "min_people": MIN_PEOPLE}
+    else:
+        context |= {"report": build_study_report(room), "neutral_rating": NEUTRAL_RATING}
+    return render(request, f"rooms/reports/{room.activity}.html", context)
+
+
+def _build_game_context(room: Room, seat: Seat | None, *, is_host: bool) -> dict[str, Any]:
+    records = list_records(room)
+    artificial = build_artificial_report(room, records)
+    readable = [record for record in records if is_host or record.involves(seat)]
+    return {
+        "report": build_game_report(room, records),
+        "turing_criterion": TURING_CRITERION,
+        "artificial": artificial,
+        "transcripts": [(record, artificial.scores.get(record.conversation.pk)) for record in readable],
+    }
 
 
 @require_safe
 @metered
 def download(request: HttpRequest, code: str, file: str) -> FileResponse:
-    room = rooms.get_hosted_room(visitor(request), code)
-    return file_response(
-        partial(downloads.write, room, file), filename=f"room-{room.created_at:%Y-%m-%d}-{room.code}-{file}"
-    )
+    """Send the host one of the room's tables, or its transcripts."""
+    room = get_hosted_room(visitor(request), code)
+    filename = f"room-{room.created_at:%Y-%m-%d}-{room.code}-{file}"
+    return file_response(partial(write_download, room, file), filename=filename)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, code: str) -> HttpResponse:
+    """Ask the host to confirm, and then delete the room."""
     host = visitor(request)
     if request.method == "POST":
-        hosting.delete(host=host, code=code)
+        managing.delete_room(host=host, code=code)
         return redirect("rooms")
-    return render(request, "rooms/delete.html", {"room": rooms.get_hosted_room(host, code)})
+    return render(request, "rooms/delete.html", {"room": get_hosted_room(host, code)})

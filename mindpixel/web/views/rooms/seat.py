@@ -1,6 +1,7 @@
-"""A student's one page. It polls, and shows whatever stage their seat is at."""
+"""The one page that a student uses. It polls the server, and shows the stage that their seat is at."""
 
 from collections.abc import Callable
+from typing import Any
 
 from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -10,23 +11,23 @@ from django_htmx.http import HttpResponseClientRefresh, reswap
 
 from mindpixel.core.errors import NotFound, Refusal
 from mindpixel.people.actions import rate_limits
-from mindpixel.rooms.actions import answering, chatting, seating
-from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Activity, Seat
-from mindpixel.rooms.queries import rooms, stages
-from mindpixel.rooms.queries.reports import questionnaires
+from mindpixel.rooms.actions import answering, chatting, seating, verdicts
+from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Activity, Format, Role, Seat
+from mindpixel.rooms.queries.rooms import find_seat, get_room, get_seat
+from mindpixel.rooms.queries.stages import Stage, get_stage
+from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, MAX_COMMENT_LENGTH, RATINGS, score_seat
 from mindpixel.web.errors import throttled
 from mindpixel.web.forms import Form, choice
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import HtmxRequest, visitor
 
 BACK = "back"
 YES_NO = {"yes": True, "no": False}
+MAX_RANK_DIGITS = 3
 
 
 class AnswerForm(Form):
     position = forms.IntegerField()
-    answer = choice(
-        {**YES_NO, **{str(rating): rating for rating in answering.RATINGS}, "skip": None, BACK: BACK}
-    )
+    answer = choice({**YES_NO, **{str(rating): rating for rating in RATINGS}, "skip": None, BACK: BACK})
     comment = forms.CharField(required=False)
 
 
@@ -42,99 +43,130 @@ class VerdictForm(Form):
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def room(request: HttpRequest, code: str) -> HttpResponse:
-    seat = rooms.find_seat(visitor(request), code)
+def room(request: HtmxRequest, code: str) -> HttpResponse:
+    """Show the visitor's current stage, or the form for joining if they have no seat."""
+    seat = find_seat(visitor(request), code)
     if seat is None:
-        return HttpResponseClientRefresh() if "HX-Request" in request.headers else _join(request, code)
+        return HttpResponseClientRefresh() if request.htmx else _join(request, code)
     if request.method == "POST":
         return redirect(seat.room)
-    seating.note_presence(seat)
-    return _show(request, seat, request.GET)
+    seating.record_presence(seat)
+    return _render_stage(request, seat, on_screen=request.GET)
 
 
 @require_POST
-def act(request: HttpRequest, code: str, action: str) -> HttpResponse:
+def act(request: HtmxRequest, code: str, action: str) -> HttpResponse:
+    """Carry out one of the student's `ACTIONS`, and show the stage that follows it."""
     person = visitor(request)
-    seat = rooms.get_seat(person, code)
+    seat = get_seat(person, code)
     if action not in ACTIONS:
         raise NotFound("There is nothing at this address.")
     ACTIONS[action](seat, request.POST)
-    if "HX-Request" not in request.headers:
+    if not request.htmx:
         return redirect(seat.room)
-    return _show(request, rooms.get_seat(person, code), request.POST)
+    # The seat is read again because the action has changed it.
+    return _render_stage(request, get_seat(person, code), on_screen=request.POST)
 
 
 def _join(request: HttpRequest, code: str) -> HttpResponse:
-    person, refused = visitor(request), None
+    person = visitor(request)
     rate_limits.spend(request, rate_limits.CODES, person)
-    found = rooms.get_room(code)
+    room = get_room(code)
     fields = {name: request.POST.get(name, "") for name in ("name", "section")}
+    refused = None
     if request.method == "POST":
         try:
             seating.join_room(person=person, code=code, consents="consents" in request.POST, **fields)
-            return redirect(found)
+            return redirect(room)
         except Refusal as refusal:
             refused = refusal
-    return throttled(
-        render(request, "rooms/join.html", {"room": found, "refused": refused, **fields}), refused
-    )
+    context = {"room": room, "refused": refused, "max_name_length": seating.MAX_NAME_LENGTH, **fields}
+    return throttled(render(request, "rooms/join.html", context), refused)
 
 
-def _show(request: HttpRequest, seat: Seat, on_screen: QueryDict) -> HttpResponse:
-    room, stage = seat.room, stages.current(seat)
-    context = {"room": room, "seat": seat, "stage": stage, "max_length": MAX_MESSAGE_LENGTH}
-    if stage.name in ("answer", "rate"):
-        item = room.mindpixels[seat.order[stage.step - 1]]
-        context |= {"text": item.text, "supplied": item.answer, "ratings": answering.RATINGS}
-    elif stage.name == "background":
-        context["background"] = answering.BACKGROUND
-    elif stage.name == "revealed" and room.activity == Activity.MIST and seat.finished:
-        context["own"] = questionnaires.score(room, seat)
-    if "HX-Request" not in request.headers:
-        return render(request, "rooms/seat.html", context)
+def _render_stage(request: HtmxRequest, seat: Seat, *, on_screen: QueryDict) -> HttpResponse:
+    """Return the whole page, or for htmx only the part that differs from what is on the screen."""
+    stage = get_stage(seat)
+    context = {"room": seat.room, "seat": seat, "stage": stage, **_build_stage_context(seat, stage)}
+    if not request.htmx:
+        has_two_panes = seat.room.format == Format.THREE_PARTY and seat.role == Role.JUDGE
+        return render(
+            request, "rooms/seat.html", {**context, "layout": "wide" if has_two_panes else "narrow"}
+        )
     if on_screen.get("stage") != stage.key:
         return render(request, "rooms/stage.html", context)
     if on_screen.get("news") == stage.news:
         return HttpResponse(status=204)
-    # Only the conversations are redrawn, so that what is being typed stays.
+    # Only the conversations are redrawn, so that the text that is being typed stays.
     return reswap(render(request, "rooms/news.html", context), "none")
+
+
+def _build_stage_context(seat: Seat, stage: Stage) -> dict[str, Any]:
+    """Return what only this stage's template needs."""
+    room = seat.room
+    if stage.name in ("answer", "rate"):
+        item = room.mindpixels[seat.order[stage.step - 1]]
+        return {
+            "text": item.text,
+            "supplied": item.answer,
+            "ratings": RATINGS,
+            "max_length": MAX_COMMENT_LENGTH,
+        }
+    if stage.name == "chat":
+        return {"max_length": MAX_MESSAGE_LENGTH}
+    if stage.name == "background":
+        return {"questions": BACKGROUND_QUESTIONS}
+    if stage.name == "revealed" and room.activity == Activity.MIST and seat.finished:
+        return {"own_score": score_seat(room, seat)}
+    return {}
 
 
 def _answer(seat: Seat, data: QueryDict) -> None:
     fields = AnswerForm.parse(data)
     if fields["answer"] == BACK:
-        answering.take_back(seat=seat, position=fields["position"])
+        answering.undo_answer(seat=seat, position=fields["position"])
     else:
-        answering.answer(seat=seat, given=fields.pop("answer"), **fields)
+        answering.answer_item(seat=seat, **fields)
+
+
+def _answer_background(seat: Seat, data: QueryDict) -> None:
+    answering.answer_background(
+        seat=seat, answers={name: data.get(name, "") for name in BACKGROUND_QUESTIONS}
+    )
+
+
+def _walk_out(seat: Seat, data: QueryDict) -> None:
+    chatting.walk_out(seat=seat, conversation_id=data.get("conversation_id", ""))
 
 
 def _rank(seat: Seat, data: QueryDict) -> None:
-    people, *ranks = (
-        int(text) if text.isdecimal() and len(text) < 4 else -1
-        for text in [data.get("people", ""), *data.getlist("rank")]
-    )
-    chatting.rank(seat=seat, ranks=ranks, people=people)
+    ranks = [_parse_rank(text) for text in data.getlist("rank")]
+    verdicts.rank_witnesses(seat=seat, ranks=ranks, people=_parse_rank(data.get("people", "")))
+
+
+def _parse_rank(text: str) -> int:
+    """Return the number, or -1 for any other text, so that the action refuses it with its own advice."""
+    return int(text) if text.isdecimal() and len(text) <= MAX_RANK_DIGITS else -1
 
 
 def _guess(seat: Seat, data: QueryDict) -> None:
+    # The form has a yes/no field named "suspected", and one named after each conversation's id.
     answers = {
         name: YES_NO[value] for name, value in data.items() if isinstance(value, str) and value in YES_NO
     }
     if "suspected" not in answers:
         raise Refusal("Say whether you had suspected it.")
-    chatting.guess(seat=seat, suspected=answers.pop("suspected"), human=answers)
+    suspected = answers.pop("suspected")
+    verdicts.guess_partners(seat=seat, suspected=suspected, human=answers)
 
 
+# The keys are the last part of each action's address.
 ACTIONS: dict[str, Callable[[Seat, QueryDict], None]] = {
     "answer": _answer,
-    "background": lambda seat, data: answering.give_background(
-        seat=seat, answers={name: data.get(name, "") for name in answering.BACKGROUND}
-    ),
-    "say": lambda seat, data: chatting.say(seat=seat, **MessageForm.parse(data)),
-    "walk-out": lambda seat, data: chatting.walk_out(
-        seat=seat, conversation_id=data.get("conversation_id", "")
-    ),
-    "decide": lambda seat, data: chatting.decide(seat=seat, **VerdictForm.parse(data)),
+    "background": _answer_background,
+    "say": lambda seat, data: chatting.send_message(seat=seat, **MessageForm.parse(data)),
+    "walk-out": _walk_out,
+    "decide": lambda seat, data: verdicts.give_verdict(seat=seat, **VerdictForm.parse(data)),
     "rank": _rank,
     "guess": _guess,
     "withdraw": lambda seat, data: seating.withdraw_seat(seat=seat),

@@ -1,0 +1,125 @@
+"""The forms that create a room for each activity."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest
+
+from mindpixel.core.batteries import Mindpixel
+from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language, clean_topic
+from mindpixel.people.models import Person
+from mindpixel.rooms.actions import hosting
+from mindpixel.rooms.models import MAX_ITEMS, MAX_LABEL_LENGTH, Activity, Format, Room
+from mindpixel.rooms.rules import uploads
+from mindpixel.web.forms import Form
+
+DEFAULT_TEST_SIZE = 20
+DEFAULT_STUDY_SIZE = 50
+DEFAULT_CONSENT = """\
+This study is about how people respond to simple yes/no questions. It takes about ten minutes.
+Taking part is up to you. You can skip any question, stop at any time, and erase your answers.
+We do not ask for your name. The organiser sees your answers and comments, and may publish them."""
+
+
+def _witness_count_field(
+    label: str, initial: int, *, minimum: int = 0, help_text: str = ""
+) -> forms.IntegerField:
+    return forms.IntegerField(
+        label=label, initial=initial, min_value=minimum, max_value=hosting.MAX_WITNESSES, help_text=help_text
+    )
+
+
+def _size_field(initial: int) -> forms.IntegerField:
+    return forms.IntegerField(
+        label="Questions", initial=initial, min_value=2, max_value=MAX_ITEMS, required=False
+    )
+
+
+class RoomForm(Form):
+    title = forms.CharField(max_length=MAX_LABEL_LENGTH, help_text="Everyone who joins sees it.")
+
+
+class ItemsForm(RoomForm):
+    """The fields that choose the questions of a test or a study."""
+
+    size = _size_field(DEFAULT_TEST_SIZE)
+    topic = forms.CharField(required=False, help_text="Empty for all topics.")
+    language = forms.CharField(initial=DEFAULT_LANGUAGE, required=False)
+    file = forms.FileField(
+        label="Or your own file",
+        required=False,
+        help_text=f"CSV, xlsx or JSON with the columns question and answer, up to {MAX_ITEMS} rows.",
+    )
+
+    def get_items(self) -> list[Mindpixel]:
+        """Return the questions in the uploaded file, or draw them from the corpus if there is no file."""
+        fields = self.cleaned_data
+        if fields["file"]:
+            return uploads.read_items(fields["file"].read())
+        topic = fields["topic"] and clean_topic(fields["topic"])
+        return hosting.draw_corpus_items(
+            size=fields["size"] or DEFAULT_TEST_SIZE, language=clean_language(fields["language"]), topic=topic
+        )
+
+
+class SectionsForm(RoomForm):
+    sections = forms.CharField(
+        required=False, max_length=500, help_text="Optional, with commas between. Students choose theirs."
+    )
+
+    def clean_sections(self) -> list[str]:
+        return str(self.cleaned_data["sections"]).split(",")
+
+
+class TestForm(ItemsForm, SectionsForm):
+    def create_room(self, request: HttpRequest, host: Person) -> Room:
+        fields = self.cleaned_data
+        items = self.get_items()
+        room = hosting.make_test(host=host, items=items, title=fields["title"], sections=fields["sections"])
+        if left_out := len(items) - len(room.items):
+            messages.info(
+                request,
+                f"A test is half yes and half no, so it uses {len(room.items)} of your questions. The last "
+                f"{left_out} with the commoner answer stay out.",
+            )
+        return room
+
+
+class StudyForm(ItemsForm):
+    size = _size_field(DEFAULT_STUDY_SIZE)
+    consent = forms.CharField(
+        label="Consent text", initial=DEFAULT_CONSENT, max_length=5000, widget=forms.Textarea
+    )
+    asks_background = forms.BooleanField(
+        label="End with optional questions on age, gender, education and computers", required=False
+    )
+
+    def create_room(self, request: HttpRequest, host: Person) -> Room:
+        fields = {name: self.cleaned_data[name] for name in ("title", "consent", "asks_background")}
+        return hosting.create_study(host=host, items=self.get_items(), **fields)
+
+
+class GameForm(SectionsForm):
+    format = forms.ChoiceField(choices=Format.choices, initial=Format.VERDICT)
+    minutes = forms.IntegerField(label="Minutes a round", initial=7, min_value=1, max_value=60)
+    topic = forms.CharField(
+        required=False, max_length=MAX_LABEL_LENGTH, help_text="Optional. All talk keeps to it."
+    )
+    confederates = _witness_count_field(
+        "Confederates", 2, minimum=1, help_text="Students who are themselves."
+    )
+    elizas = _witness_count_field("ELIZAs", 1, help_text="Built in. English only.")
+    chat_models = _witness_count_field("Chat models", 1)
+    relays = _witness_count_field("Relays", 0, help_text="Students who copy a web chatbot.")
+    chatbot = forms.CharField(
+        label="The relays’ chatbot", required=False, max_length=MAX_LABEL_LENGTH, help_text="Its name."
+    )
+
+    def create_room(self, request: HttpRequest, host: Person) -> Room:
+        return hosting.create_game(host=host, **self.cleaned_data)
+
+
+ROOM_FORMS: dict[str, type[TestForm | StudyForm | GameForm]] = {
+    Activity.MIST: TestForm,
+    Activity.STUDY: StudyForm,
+    Activity.GAME: GameForm,
+}
