@@ -133,6 +133,7 @@ def only_noise(*, guests: int, votes: int, seed: int, pass_checks: bool = False)
     from mindpixel.corpus.actions import dealing, settling, voting
     from mindpixel.corpus.models import Question, Vote, Voter
     from mindpixel.corpus.queries import statistics
+    from mindpixel.corpus.rules import checks
     from mindpixel.people.queries.guests import get_guest
 
     world = World(seed)
@@ -140,7 +141,7 @@ def only_noise(*, guests: int, votes: int, seed: int, pass_checks: bool = False)
         person, voter = get_guest(world.token()), Voter()
         for _ in range(votes):
             deal = dealing.deal_question(person=person)
-            lucky = pass_checks and dealing.check_is_due(person, voter)
+            lucky = pass_checks and checks.check_is_due(person, voter)
             answer = world.truth[deal.question.pk] if lucky else world.dice.random() < 0.5
             address = f"2001:db8:{number:x}::1"
             person = voting.cast_vote(

@@ -67,7 +67,9 @@ def build(size: int) -> None:
     n_voters = len(question) // 50
     voter = (dice.integers(n_voters, size=size)[question] + place * (1 + question % 7)) % n_voters
     # Stored with the rows, as on a site that has been running.
-    probability = refitting.rounded(fit(question, voter, answer, n_items=size, n_voters=n_voters).probability)
+    probability = refitting.round_probabilities(
+        fit(question, voter, answer, n_items=size, n_voters=n_voters).probability
+    )
     start = timezone.now() - timedelta(days=365)
     days = [connection.ops.adapt_datetimefield_value(start + timedelta(days=day)) for day in range(365)]
 

@@ -1,3 +1,5 @@
+"""The shapes of questions, topics and statistics in the API."""
+
 from typing import Any, TypedDict
 
 from rest_framework import serializers

@@ -1,3 +1,5 @@
+"""The API for reading the public corpus."""
+
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
@@ -7,8 +9,8 @@ from rest_framework.utils.urls import replace_query_param
 from api import parsing
 from api.corpus import serializers
 from api.schema import replies
-from mindpixel.corpus.queries import questions as corpus
 from mindpixel.corpus.queries import search, statistics
+from mindpixel.corpus.queries.questions import get_question, public_questions
 from mindpixel.mist.queries.people_scores import get_people_scores
 from mindpixel.people.rules.addresses import site_url
 
@@ -21,9 +23,9 @@ from mindpixel.people.rules.addresses import site_url
 @api_view(["GET"])
 def questions(request: Request) -> Response:
     """Public questions, newest first."""
-    found, before = search.search_questions(**parsing.query(request, serializers.QuestionFilterSerializer))
-    here = site_url(request) + request.get_full_path()
-    page = {"results": found, "next": replace_query_param(here, "before", before) if before else None}
+    matches, before = search.search_questions(**parsing.query(request, serializers.QuestionFilterSerializer))
+    url = site_url(request) + request.get_full_path()
+    page = {"results": matches, "next": replace_query_param(url, "before", before) if before else None}
     return Response(serializers.QuestionListSerializer(page).data)
 
 
@@ -31,7 +33,7 @@ def questions(request: Request) -> Response:
 @api_view(["GET"])
 def question(request: Request, id: int) -> Response:
     """One public question."""
-    return Response(serializers.QuestionSerializer(corpus.get_question(corpus.public_questions(), id)).data)
+    return Response(serializers.QuestionSerializer(get_question(public_questions(), id)).data)
 
 
 @extend_schema(operation_id="list_topics", responses=replies(200, serializers.TopicListSerializer))

@@ -10,7 +10,7 @@ from mindpixel.core.errors import BadFile
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language
 
 if TYPE_CHECKING:
-    from mindpixel.corpus.actions.import_questions import ImportReport
+    from mindpixel.corpus.actions.importing import ImportReport
 
 MAX_DEFAULT_SOURCE_LENGTH = 100
 
@@ -42,7 +42,8 @@ def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 def import_questions_file(options: argparse.Namespace) -> None:
     """Load questions. Their answers are provisional until the site's votes settle them."""
     open_site()
-    from mindpixel.corpus.actions.import_questions import build_source, import_questions
+    from mindpixel.corpus.actions.import_questions import import_questions
+    from mindpixel.corpus.actions.importing import build_source
     from mindpixel.files.questions import read_questions
 
     name = options.source or options.file.name[:MAX_DEFAULT_SOURCE_LENGTH]

@@ -10,7 +10,6 @@ SETTLING_SHARE = 0.8
 # The largest share of all votes that may be unsure.
 MAX_UNSURE_SHARE = 0.25
 CONTESTED_AFTER = 20
-ANCHOR_POINTS_NEEDED = 3
 
 
 class Tally(NamedTuple):
@@ -66,13 +65,3 @@ def vote_limit(quorum: int) -> int:
     """Return the number of votes after which a question that has not settled is contested."""
     # A quorum above ten needs more than twenty votes to have a fair chance.
     return max(CONTESTED_AFTER, 2 * quorum)
-
-
-def anchor_points(*, right_yes: int, right_no: int, wrong: int) -> int:
-    return right_yes + right_no - 2 * wrong
-
-
-def shows_care(*, right_yes: int, right_no: int, wrong: int) -> bool:
-    """Whether a record on anchors lets a voter's votes count. Always giving one answer never does."""
-    points = anchor_points(right_yes=right_yes, right_no=right_no, wrong=wrong)
-    return points >= ANCHOR_POINTS_NEEDED and right_yes > 0 and right_no > 0

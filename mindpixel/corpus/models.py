@@ -1,3 +1,5 @@
+"""Questions, votes, moderation, and the rows through which the worker is given work."""
+
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -13,6 +15,8 @@ OWN_LICENCE = "CC0-1.0"
 
 
 class Pool(models.TextChoices):
+    """The practice pool's answers are public, and the sealed pool's are secret."""
+
     PRACTICE = "practice"
     SEALED = "sealed"
 
@@ -26,6 +30,8 @@ class Status(models.TextChoices):
 
 
 class Moderation(models.TextChoices):
+    """What a moderator, or the site itself, has decided about a question."""
+
     NONE = "none"
     APPROVED = "approved"
     HELD = "held"
@@ -43,7 +49,7 @@ class Queue(models.IntegerChoices):
 
 
 class Source(models.Model):
-    """Where imported questions came from."""
+    """Where imported questions came from, with their licence."""
 
     name = models.CharField(max_length=200, primary_key=True)
     licence = models.CharField(max_length=200, blank=True)
@@ -55,6 +61,8 @@ class Source(models.Model):
 
 
 class Question(models.Model):
+    """A yes/no question, with its origin, its moderation and the fields derived from its votes."""
+
     text = models.CharField(max_length=MAX_LENGTH)
     terms = models.TextField(help_text="Its words as search sees them, with spaces between.")
     fingerprint = models.CharField(
@@ -130,10 +138,16 @@ class Question(models.Model):
 
     @property
     def origin(self) -> str:
+        """The name of its source, or `CROWD` if it was contributed on the site."""
         return self.source_id or CROWD
 
     @property
+    def licence(self) -> str:
+        return self.source.licence if self.source else OWN_LICENCE
+
+    @property
     def provisional(self) -> bool:
+        """Whether its answer is model-written or imported, and still waits for votes."""
         return self.answer is not None and self.status == Status.OPEN
 
     @property
@@ -142,18 +156,36 @@ class Question(models.Model):
 
     @property
     def decided(self) -> bool:
-        """Whether its votes may be shown. While it is open they would sway the next voter."""
+        """Whether it is settled or contested. Until then its votes are hidden, as they would sway voters."""
         return self.status in (Status.SETTLED, Status.CONTESTED)
+
+    @property
+    def sealed(self) -> bool:
+        return self.pool == Pool.SEALED
+
+    @property
+    def provisional_basis(self) -> str:
+        """Who gave its provisional answer."""
+        return "model-written" if self.source_id == STARTER else "imported"
+
+    @property
+    def pixel(self) -> str:
+        """The CSS class that draws it in lists and in the mosaic."""
+        if self.sealed:
+            return "sealed"
+        if self.answer is None:
+            return self.status
+        return ("faint-" if self.provisional else "") + ("yes" if self.answer else "no")
 
 
 class Voter(models.Model):
-    """A person's standing as a voter."""
+    """A person's current deal, their check record and their estimated reliability."""
 
     person = models.OneToOneField(Person, models.CASCADE, primary_key=True, related_name="voter")
     dealt = models.ForeignKey(Question, models.SET_NULL, null=True, related_name="+")
     dealt_at = models.DateTimeField(null=True)
 
-    # Derived from their votes.
+    # These are derived from their votes. `careful` is whether their check record qualifies them.
     votes = models.IntegerField(default=0)
     right_yes = models.IntegerField(default=0)
     right_no = models.IntegerField(default=0)
@@ -165,19 +197,17 @@ class Voter(models.Model):
     def __str__(self) -> str:
         return f"voter {self.pk}"
 
-    @property
-    def record(self) -> dict[str, int]:
-        return {"right_yes": self.right_yes, "right_no": self.right_no, "wrong": self.wrong}
-
 
 class Vote(models.Model):
+    """One person's answer to one question."""
+
     class Answer(models.IntegerChoices):
         NO = settling.NO, "no"
         YES = settling.YES, "yes"
         UNSURE = settling.UNSURE, "unsure"
 
     class Trust(models.IntegerChoices):
-        """Fixed when the vote is cast, so that making a private site public unsettles nothing."""
+        """Which rule decides if the vote counts. It never changes, so going public unsettles nothing."""
 
         AT_ONCE = 1, "cast on a private site, or imported"
         GATED = 2, "cast on a public site"
@@ -204,6 +234,13 @@ class Vote(models.Model):
         """Whether this vote checked the voter's care, in which case it never counts for the question."""
         return self.expected is not None
 
+    @property
+    def pixel(self) -> str:
+        """The question's pixel once it is decided, and until then the voter's own answer, drawn faintly."""
+        if self.question.decided or self.question.sealed:
+            return self.question.pixel
+        return "open" if self.answer == self.Answer.UNSURE else f"faint-{self.get_answer_display()}"
+
 
 class SeenQuestion(models.Model):
     """A question that this person may not be dealt: they skipped it, met it in a test, or saw its answer."""
@@ -221,6 +258,8 @@ class SeenQuestion(models.Model):
 
 
 class Flag(models.Model):
+    """One person's report of a question to the moderators."""
+
     class Reason(models.TextChoices):
         UNCLEAR = "unclear", "Unclear, or not a yes/no question"
         KNOWLEDGE = "knowledge", "Needs special knowledge"
@@ -276,7 +315,7 @@ class Decision(models.Model):
 
 
 class PendingRecount(models.Model):
-    """Work for the worker: settle one question, or every question that one person voted on.
+    """A request to the worker to recount one question, or every question that one person voted on.
 
     Rows are only ever added and deleted, so that votes on one question never wait for each other here.
     """
@@ -293,7 +332,7 @@ class PendingRecount(models.Model):
 
 
 class CachedValue(models.Model):
-    """A named value that the worker derives, or a version that says when one is stale."""
+    """A named value that the worker builds, or a version that says when such values are stale."""
 
     name = models.CharField(max_length=40, primary_key=True)
     value = models.JSONField(null=True)

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from mindpixel.db.transactions import read_snapshot
 
-VOTE = np.dtype([("question", "i4"), ("person", "i4"), ("answer", "?")])
-
 
 def to_array(rows: QuerySet[Any, Any], dtype: Any) -> NDArray[Any]:
-    """Streamed, since ten million votes as a list would take 2 GB. It skips the ORM's work on each row."""
+    """Read the rows of a `values_list` query into an array.
+
+    They are read in chunks and without the ORM's work on each row, since ten million votes as a list of
+    tuples would take 2 GB.
+    """
     statement, parameters = rows.query.sql_with_params()
     parts = []
     with read_snapshot(), connection.chunked_cursor() as cursor:
@@ -25,4 +27,5 @@ def to_array(rows: QuerySet[Any, Any], dtype: Any) -> NDArray[Any]:
 
 
 def as_number(field: str) -> Cast:
+    """Return a boolean field as 0 or 1, for arithmetic in SQL."""
     return Cast(field, models.IntegerField())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mindpixel.corpus.actions import caching, check_records, refitting, settling
-from mindpixel.corpus.queries import audit
+from mindpixel.corpus.queries import audit, ballots
 from mindpixel.corpus.queries.caching import CORPUS, KEY
 from mindpixel.db import locks
 from mindpixel.db.bulk import chunks
@@ -23,7 +23,7 @@ def recompute() -> None:
             check_records.rebuild_check_records(person_ids)
         for question_ids in chunks(suspects.questions):
             settling.recount_questions(question_ids)
-            votes.append(refitting.counted_votes(question_id__in=question_ids))
+            votes.append(ballots.counted_votes(question_id__in=question_ids))
         entries.rebuild_entries()
         caching.invalidate(CORPUS, KEY)
         # The consensus stays marked as stale, so the worker refits it with any votes that came meanwhile.

@@ -17,7 +17,8 @@ from mindpixel.core.settling import MAX_UNSURE_SHARE, SETTLING_SHARE, vote_limit
 from mindpixel.corpus.actions import caching, refitting
 from mindpixel.corpus.models import Source
 from mindpixel.corpus.queries import exports, questions
-from mindpixel.corpus.rules.status import VOTES_PER_ADDRESS, votes_for_agreement
+from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
+from mindpixel.corpus.rules.status import votes_for_agreement
 from mindpixel.db.transactions import read_snapshot
 from mindpixel.files.writing import write_table
 
@@ -78,8 +79,8 @@ CACHED_SNAPSHOT = caching.CachedComputation(
     "snapshot",
     publish_snapshot,
     follows=refitting.CACHED_CONSENSUS.name,
-    rest_factor=1000,
-    least_rest=timedelta(minutes=10),
+    wait_factor=1000,
+    min_wait=timedelta(minutes=10),
 )
 
 

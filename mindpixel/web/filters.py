@@ -1,4 +1,4 @@
-"""Template filters for numbers and pixels."""
+"""Template filters that format numbers and answers."""
 
 import json
 import re
@@ -7,24 +7,12 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import mark_safe
 
-from mindpixel.corpus.models import Pool, Vote
-from mindpixel.corpus.queries import statistics
-
 register = template.Library()
-register.filter("pixel", statistics.pixel)
-
-
-@register.filter
-def vote_pixel(vote: Vote) -> str:
-    """The question's pixel once it is decided, and until then the voter's own answer, faint."""
-    if vote.question.decided or vote.question.pool == Pool.SEALED:
-        return statistics.pixel(vote.question)
-    return "open" if vote.answer == Vote.Answer.UNSURE else f"faint-{vote.get_answer_display()}"
 
 
 @register.filter
 def percent(share: float | None) -> str:
-    """Never rounded to 0% or 100% unless it is."""
+    """Format a share as a percentage. Only exactly 0 and 1 are shown as 0% and 100%."""
     if share is None:
         return "–"
     if 0 < share < 0.005 or 0.995 <= share < 1:
@@ -34,17 +22,19 @@ def percent(share: float | None) -> str:
 
 @register.filter
 def count(number: int) -> str:
+    """Format a whole number with commas between thousands."""
     return f"{number:,}"
 
 
 @register.filter
 def points(difference: float) -> str:
-    """A difference of shares, in percentage points."""
+    """Format a difference of shares in percentage points, with its sign."""
     return f"{round(100 * difference):+d}".replace("-", "−")
 
 
 @register.filter
 def clock(seconds: int) -> str:
+    """Format seconds as minutes and seconds."""
     return f"{seconds // 60}:{seconds % 60:02}"
 
 
@@ -60,7 +50,7 @@ def yes_no(answer: bool | None) -> str:
 
 @register.filter
 def commands(advice: str) -> str:
-    """Advice that was written for a terminal, with its `commands` set as code."""
+    """Format advice that was written for a terminal, with its `commands` set as code."""
     return mark_safe(re.sub("`([^`]+)`", r"<code>\1</code>", escape(advice)))
 
 

@@ -1,4 +1,4 @@
-"""Remembering whose answers a page has shown, so that votes stay blind and tests stay closed-book.
+"""Remembering which answers a visitor was shown, so that votes stay blind and tests stay closed-book.
 
 Until a visitor has a database row, the ids wait in a cookie, so that a crawler creates no rows.
 """
@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from django.http import HttpRequest
 
 from mindpixel.corpus.actions.seen import mark_seen
-from mindpixel.corpus.models import Pool, Question
+from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries.voters import not_yet_shown
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
@@ -22,29 +22,30 @@ MAX_IDS_IN_COOKIE = 250
 
 def remember_questions(request: HttpRequest, questions: Iterable[Question]) -> None:
     """Remember the questions among these that a list or a question's page shows with an answer or a tally."""
-    open_to_visitor = (one for one in questions if one.pool == Pool.PRACTICE or request.user.is_staff)
-    remember(request, [one.pk for one in open_to_visitor if one.decided or one.provisional])
+    revealed = (question for question in questions if not question.sealed or request.user.is_staff)
+    remember(request, [question.pk for question in revealed if question.decided or question.provisional])
 
 
 def remember(request: HttpRequest, question_ids: Iterable[int]) -> None:
     """Remember that this visitor is being shown the answers to these questions."""
     if not (shown := set(question_ids)):
         return
-    shown |= waiting_in_cookie(request)
+    shown |= ids_in_cookie(request)
     if visit(request).person.pk or len(shown) > MAX_IDS_IN_COOKIE:
         _save(request, shown)
     else:
         visit(request).cookies[SHOWN_COOKIE] = ".".join(f"{pk:x}" for pk in sorted(shown))
 
 
-def waiting_in_cookie(request: HttpRequest) -> set[int]:
+def ids_in_cookie(request: HttpRequest) -> set[int]:
+    """Return the question ids that wait in the cookie, as this request has left it so far."""
     cookie = visit(request).cookies.get(SHOWN_COOKIE, request.COOKIES.get(SHOWN_COOKIE, ""))
     return {int(number, 16) for number in re.findall("[0-9a-f]{1,12}", cookie)[:MAX_IDS_IN_COOKIE]}
 
 
-def save_waiting(request: HttpRequest) -> Person:
+def save_ids_in_cookie(request: HttpRequest) -> Person:
     """Move the ids in the cookie to the database, and return the visitor. Call it before a vote or a test."""
-    if shown := waiting_in_cookie(request):
+    if shown := ids_in_cookie(request):
         _save(request, shown)
     return visit(request).person
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mindpixel.core.settling import Tally, shows_care
+from mindpixel.core.settling import Tally
 
 
 @pytest.mark.parametrize(
@@ -24,10 +24,3 @@ from mindpixel.core.settling import Tally, shows_care
 def test_the_rule(tally, answer, contested):
     assert (Tally(*tally).answer(5), Tally(*tally).contested(5)) == (answer, contested)
     assert (Tally(*tally).needed(5) == 0) == (answer is not None or contested)
-
-
-@pytest.mark.parametrize(
-    ("yes", "no", "wrong", "careful"), [(2, 1, 0, True), (9, 0, 0, False), (2, 2, 1, False), (3, 2, 1, True)]
-)
-def test_the_gate(yes, no, wrong, careful):
-    assert shows_care(right_yes=yes, right_no=no, wrong=wrong) is careful

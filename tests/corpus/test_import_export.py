@@ -7,7 +7,8 @@ import pytest
 from mindpixel.core.errors import Refusal
 from mindpixel.core.settling import NO, UNSURE, YES
 from mindpixel.corpus.actions import dealing, import_votes, moderating, settling, voting
-from mindpixel.corpus.actions.import_questions import build_source, import_questions
+from mindpixel.corpus.actions.import_questions import import_questions
+from mindpixel.corpus.actions.importing import build_source
 from mindpixel.corpus.models import Question, Source, Vote
 from mindpixel.corpus.queries import exports
 from mindpixel.corpus.queries.questions import battery_questions

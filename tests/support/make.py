@@ -9,8 +9,10 @@ from django.db import connection
 
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.settling import NO, YES
-from mindpixel.corpus.actions import contributing, dealing, import_questions, settling, voting
+from mindpixel.corpus.actions import contributing, import_questions, importing, settling, voting
 from mindpixel.corpus.models import Question
+from mindpixel.corpus.rules import checks
+from mindpixel.corpus.rules.tickets import issue_ticket
 from mindpixel.files.questions import QuestionRow
 from mindpixel.interview.actions import judging, taking
 from mindpixel.interview.models import SCALES
@@ -46,7 +48,7 @@ def imported(key, *, name="a-set", topic="other", **options):
         QuestionRow(line, text, answer, False, topic, "", "", "", "", "", "")
         for line, (text, answer) in enumerate(key.items(), 1)
     ]
-    return import_questions.import_questions(rows, source=import_questions.build_source(name), **options)
+    return import_questions.import_questions(rows, source=importing.build_source(name), **options)
 
 
 def pool(yes=10, no=10, *, word="thing", **options):
@@ -58,7 +60,7 @@ def pool(yes=10, no=10, *, word="thing", **options):
 
 def ticket(person, question):
     """A deal of this very question, which the site would only give in its own time."""
-    return dealing._ticket(person, question)
+    return issue_ticket(person, question)
 
 
 def vote(question, answer=YES, *, person=None, address=None):
@@ -69,7 +71,7 @@ def vote(question, answer=YES, *, person=None, address=None):
 
 def vote_as(check, question, answer, *, person):
     """A vote that comes when the person's care is due to be checked, or when it is not."""
-    with mock.patch.object(dealing, "check_is_due", return_value=check):
+    with mock.patch.object(checks, "check_is_due", return_value=check):
         return vote(question, answer, person=person)
 
 

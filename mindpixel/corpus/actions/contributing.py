@@ -1,12 +1,11 @@
 """Adding a question."""
 
-import secrets
-
 from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.errors import Conflict
 from mindpixel.core.languages import is_known_language
+from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_language, clean_question, clean_topic
 from mindpixel.core.word_filter import suspect_word
 from mindpixel.corpus.actions import moderating
@@ -17,13 +16,15 @@ from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 from mindpixel.people.rules.permissions import require_not_banned
 
-# Until then, every question is wanted for the practice pool.
+# Until this many contributions have settled, every question goes to the practice pool.
 SETTLED_BEFORE_SEALING = 500
 
 _DEFAULT_LABELS = (DEFAULT_TOPIC, DEFAULT_LANGUAGE)
 
 
 class DuplicateQuestion(Conflict):
+    """The site has this question already."""
+
     code = "duplicate"
 
     def __init__(self, existing: Question) -> None:
@@ -34,11 +35,12 @@ class DuplicateQuestion(Conflict):
 def contribute_question(
     *, person: Person, text: str, answer: bool, topic: str = "", language: str = ""
 ) -> Question:
+    """Save a person's new question with their own answer, and hold it for a moderator if need be."""
     require_not_banned(person)
     question = build_question(
         clean_question(text),
         author_answer=answer,
-        pool=_pool(),
+        pool=_choose_pool(),
         topic=clean_topic(topic),
         language=clean_language(language),
     )
@@ -57,7 +59,7 @@ def contribute_question(
 
 
 def _reasons_to_hold(question: Question) -> list[str]:
-    """Why a moderator must see the question first, as sentences. Every field of it is shown to others."""
+    """Return the reasons for a moderator to see the question first. Any of its fields is shown to others."""
     reasons = ["All new questions are held."] if settings.HOLD_ALL else []
     labels = [label for label in (question.topic, question.language) if label not in _DEFAULT_LABELS]
     # A label has hyphens where a listed phrase has spaces.
@@ -72,8 +74,9 @@ def _reasons_to_hold(question: Question) -> list[str]:
     return reasons
 
 
-def _pool() -> str:
-    if settings.SITE_URL and secrets.SystemRandom().random() < settings.SEALED_SHARE:
+def _choose_pool() -> str:
+    """Seal a share of a public site's new questions, once it has enough settled ones."""
+    if settings.SITE_URL and SECURE_RANDOM.random() < settings.SEALED_SHARE:
         settled = Question.objects.filter(source=None, status=Status.SETTLED)
         if settled[SETTLED_BEFORE_SEALING - 1 :].exists():
             return Pool.SEALED

@@ -11,13 +11,13 @@ from django.utils import timezone
 from mindpixel.core.errors import BadFile
 from mindpixel.core.text import MAX_LENGTH, clean_line, fingerprint
 from mindpixel.corpus.actions import check_records, refitting, settling
-from mindpixel.corpus.actions.import_questions import (
+from mindpixel.corpus.actions.importing import (
     ImportReport,
     build_source,
     get_or_create_source,
     invalidate_caches,
 )
-from mindpixel.corpus.models import PendingRecount, Question, Source, Vote
+from mindpixel.corpus.models import PendingRecount, Question, Source, Vote, Voter
 from mindpixel.corpus.queries.questions import ids_by_fingerprint
 from mindpixel.corpus.rules.status import build_question, wordless_text
 from mindpixel.db.bulk import chunks, insert_rows, update_planner_statistics
@@ -29,6 +29,9 @@ from mindpixel.people.rules.tokens import pseudonym_for
 _ANSWERS = {answer.label: answer.value for answer in Vote.Answer}
 _COLUMNS = ("question_id", "person_id", "answer", "trust", "counted", "created_at", "address", "withdrawn")
 _OUR_PSEUDONYM = re.compile(r"p[0-9a-f]{19}")
+
+# An item as the file gives it: its id, and its text if there is one.
+ItemKey = tuple[str, str]
 
 
 def import_votes(
@@ -49,32 +52,33 @@ def import_votes(
             report.rejected.append(row)
         else:
             votes.append(row)
-    name = source_name or _source_of(votes)
+    name = source_name or _choose_source_name(votes)
     source = build_source(name or "votes", licence=licence, credit=credit)
     with transaction.atomic():
-        questions = _questions(votes, source, public, report)
-        people, cast = _people(votes, namespace=name)
-        new, differing = [], 0
+        question_ids = _get_or_create_questions(votes, source, public, report)
+        person_ids, answers = _get_or_create_people(votes, namespace=name)
+        new_votes, conflicting = [], 0
         for vote in votes:
-            if (pair := (questions[vote.item, vote.text], people[vote.voter])) not in cast:
-                cast[pair] = _ANSWERS[vote.answer]
-                new.append((*pair, vote))
-            differing += cast[pair] != _ANSWERS[vote.answer]
-        if differing:
+            question_and_person = (question_ids[vote.item, vote.text], person_ids[vote.voter])
+            if question_and_person not in answers:
+                answers[question_and_person] = _ANSWERS[vote.answer]
+                new_votes.append((*question_and_person, vote))
+            conflicting += answers[question_and_person] != _ANSWERS[vote.answer]
+        if conflicting:
             report.notes.append(
-                f"{differing:,} duplicates differ from the same voter's first vote, which was kept. "
+                f"{conflicting:,} duplicates differ from the same voter's first vote, which was kept. "
                 "If these are other people under the same ids, give their file its own --source."
             )
-        report.added, report.duplicates = len(new), len(votes) - len(new)
-        if dry_run or not new:
+        report.added, report.duplicates = len(new_votes), len(votes) - len(new_votes)
+        if dry_run or not new_votes:
             transaction.set_rollback(True)
             return report
-        insert_rows(Vote, _COLUMNS, _vote_rows(new, progress))
-        update_planner_statistics()
-        for chunk in chunks(people.values()):
+        insert_rows(Vote, _COLUMNS, _vote_rows(new_votes, progress))
+        update_planner_statistics(Question, Vote, Voter, Person)
+        for chunk in chunks(person_ids.values()):
             check_records.rebuild_check_records(chunk)
         PendingRecount.objects.bulk_create(
-            (PendingRecount(question_id=pk) for pk in sorted({row[0] for row in new})), batch_size=5000
+            (PendingRecount(question_id=pk) for pk in sorted({row[0] for row in new_votes})), batch_size=5000
         )
     settling.recount_pending(seconds=float("inf"))
     invalidate_caches()
@@ -82,84 +86,106 @@ def import_votes(
     return report
 
 
-def _source_of(votes: Sequence[VoteRow]) -> str:
-    """Bare ids mean something only within one source. A file whose questions are spelled out needs none."""
-    bare = {vote.item for vote in votes if not vote.text}
-    if not bare:
+def _choose_source_name(votes: Sequence[VoteRow]) -> str:
+    """Name the source of a file whose items have only ids, since an id means something only in one source.
+
+    A file that has the text of every question needs no source, and gets an empty name.
+    """
+    bare_ids = {vote.item for vote in votes if not vote.text}
+    if not bare_ids:
         return ""
-    sample = sorted(bare)[:100]
-    holders = Question.objects.filter(source_ref__in=sample, wordless=False).values_list("source", flat=True)
-    for name in holders.distinct().order_by("source"):
-        if name and bare <= set(Question.objects.filter(source=name).values_list("source_ref", flat=True)):
+    sample = sorted(bare_ids)[:100]
+    source_names = Question.objects.filter(source_ref__in=sample, wordless=False).values_list(
+        "source", flat=True
+    )
+    for name in source_names.distinct().order_by("source"):
+        if name and bare_ids <= set(
+            Question.objects.filter(source=name).values_list("source_ref", flat=True)
+        ):
             raise BadFile(
                 f"These items could be the questions from {name}. If so, add --source {name}. "
                 "If not, name a new source with --source."
             )
-    # Named after its contents, since two crowds' files are often both votes.csv.
+    # It is named after its contents, since two crowds' files are often both votes.csv.
     lines = sorted({f"{vote.item}\t{vote.voter}\t{vote.answer}" for vote in votes})
     return f"votes-{hashlib.sha256(clean_line(' '.join(lines)).encode()).hexdigest()[:8]}"
 
 
-def _questions(
+def _get_or_create_questions(
     votes: Sequence[VoteRow], source: Source, public: bool, report: ImportReport
-) -> dict[tuple[str, str], int]:
-    """The question id for each (item, text), adding the questions that the site lacks."""
+) -> dict[ItemKey, int]:
+    """Return the question id of each item, after adding the questions that the site lacks."""
     items = dict.fromkeys((vote.item, vote.text) for vote in votes)
-    by_ref = dict(Question.objects.filter(source=source.name).values_list("source_ref", "pk"))
-    ids = {(item, text): by_ref[item] for item, text in items if not text and item in by_ref}
-    texts = {key: key[1] or _stand_in(key[0], source.name) for key in items if key not in ids}
-    keys = {key: fingerprint(text) for key, text in texts.items()}
-    known = ids_by_fingerprint(list(keys.values()))
-    missing = {keys[key]: key for key in reversed(texts) if keys[key] not in known}
+    id_by_ref = dict(Question.objects.filter(source=source.name).values_list("source_ref", "pk"))
+    matched_by_ref = {(ref, text): id_by_ref[ref] for ref, text in items if not text and ref in id_by_ref}
+    texts = {
+        (ref, text): text or _stand_in_text(ref, source.name)
+        for ref, text in items
+        if (ref, text) not in matched_by_ref
+    }
+    fingerprints = {item: fingerprint(text) for item, text in texts.items()}
+    id_by_fingerprint = ids_by_fingerprint(list(fingerprints.values()))
+    # Going backwards makes the first of several wordings the one that is kept.
+    missing = {
+        fingerprints[item]: item for item in reversed(texts) if fingerprints[item] not in id_by_fingerprint
+    }
     if missing:
         get_or_create_source(source, report)
         report.notes.append(f"{len(missing):,} questions were new, and belong to the source {source.name}.")
     for chunk in chunks(reversed(missing.values())):
         added = Question.objects.bulk_create(
             build_question(
-                texts[key], source_id=source.name, source_ref="" if key[1] else key[0][:100], public=public
+                texts[ref, text], source_id=source.name, source_ref="" if text else ref[:100], public=public
             )
-            for key in chunk
+            for ref, text in chunk
         )
-        known |= {keys[key]: question.pk for key, question in zip(chunk, added, strict=True)}
-    return ids | {key: known[mark] for key, mark in keys.items()}
+        id_by_fingerprint |= {
+            fingerprints[item]: question.pk for item, question in zip(chunk, added, strict=True)
+        }
+    return matched_by_ref | {item: id_by_fingerprint[fingerprints[item]] for item in texts}
 
 
-def _stand_in(item: str, source: str) -> str:
-    """Ids that differ only in case or spacing are different items, though such questions would not be."""
-    text = wordless_text(item, source)
-    if len(text) > MAX_LENGTH or not re.fullmatch(r"[a-z0-9_./:-]+", item):
-        text = wordless_text(f"{item[:100]} #{hashlib.sha256(item.encode()).hexdigest()[:8]}", source)
+def _stand_in_text(ref: str, source: str) -> str:
+    """Return a text for an item that has only an id.
+
+    Ids that differ only in case or spacing are different items, while such texts would be one question. So
+    an unusual id gets a hash added.
+    """
+    text = wordless_text(ref, source)
+    if len(text) > MAX_LENGTH or not re.fullmatch(r"[a-z0-9_./:-]+", ref):
+        text = wordless_text(f"{ref[:100]} #{hashlib.sha256(ref.encode()).hexdigest()[:8]}", source)
     return text
 
 
-def _people(votes: Sequence[VoteRow], *, namespace: str) -> tuple[dict[str, int], dict[tuple[int, int], int]]:
-    """Each voter's person id, and the votes that they have already, by (question, person)."""
+def _get_or_create_people(
+    votes: Sequence[VoteRow], *, namespace: str
+) -> tuple[dict[str, int], dict[tuple[int, int], int]]:
+    """Return each voter's person id, and the answers that they have already, by question and person id."""
     pseudonyms = {
         voter: voter if _OUR_PSEUDONYM.fullmatch(voter) else pseudonym_for(f"import:{namespace}:{voter}")
         for voter in dict.fromkeys(vote.voter for vote in votes)
     }
-    ids: dict[str, int] = {}
-    cast: dict[tuple[int, int], int] = {}
+    id_by_pseudonym: dict[str, int] = {}
+    answers: dict[tuple[int, int], int] = {}
     for chunk in chunks(pseudonyms.values()):
-        found = dict(Person.objects.filter(pseudonym__in=chunk).values_list("pseudonym", "pk"))
-        earlier = Vote.objects.filter(person_id__in=found.values()).values_list(
-            "question", "person", "answer"
-        )
-        cast |= {(question, person): answer for question, person, answer in earlier}
-        added = Person.objects.bulk_create(Person(pseudonym=name) for name in chunk if name not in found)
-        ids |= found | {person.pseudonym: person.pk for person in added}
-    return {voter: ids[name] for voter, name in pseudonyms.items()}, cast
+        existing = dict(Person.objects.filter(pseudonym__in=chunk).values_list("pseudonym", "pk"))
+        earlier_votes = Vote.objects.filter(person_id__in=existing.values())
+        for question_id, person_id, answer in earlier_votes.values_list("question", "person", "answer"):
+            answers[question_id, person_id] = answer
+        added = Person.objects.bulk_create(Person(pseudonym=name) for name in chunk if name not in existing)
+        id_by_pseudonym |= existing | {person.pseudonym: person.pk for person in added}
+    return {voter: id_by_pseudonym[name] for voter, name in pseudonyms.items()}, answers
 
 
 def _vote_rows(
-    new: Sequence[tuple[int, int, VoteRow]], progress: Progress | None
+    new_votes: Sequence[tuple[int, int, VoteRow]], progress: Progress | None
 ) -> Iterator[tuple[Any, ...]]:
-    moment = connection.ops.adapt_datetimefield_value
-    now = moment(timezone.now())
-    for done, (question_id, person_id, vote) in enumerate(new):
+    """Yield a row of `_COLUMNS` for each vote, and report progress on the way."""
+    to_database = connection.ops.adapt_datetimefield_value
+    now = to_database(timezone.now())
+    for done, (question_id, person_id, vote) in enumerate(new_votes):
         if progress and done % 10_000 == 0:
-            progress(done, len(new))
+            progress(done, len(new_votes))
         trust = Vote.Trust.AT_ONCE if vote.counted else Vote.Trust.NEVER
-        cast_at = moment(vote.created_at) if vote.created_at else now
+        cast_at = to_database(vote.created_at) if vote.created_at else now
         yield question_id, person_id, _ANSWERS[vote.answer], trust.value, vote.counted, cast_at, "", False

@@ -7,19 +7,14 @@ import numpy as np
 from django.db import models
 from numpy.typing import NDArray
 
-from mindpixel.core.settling import UNSURE
 from mindpixel.corpus.actions import caching
-from mindpixel.corpus.models import Pool, Question, Vote, Voter
-from mindpixel.db.arrays import VOTE, to_array
+from mindpixel.corpus.models import Pool, Question, Voter
+from mindpixel.corpus.queries.ballots import counted_votes
+from mindpixel.db.arrays import to_array
 from mindpixel.db.bulk import update_rows
 
-# Finer figures would mean nothing, and would have every row written again at each refit.
+# More decimals would mean nothing, and every row would be written again at each refit.
 DECIMALS = 2
-
-
-def counted_votes(**filters: Any) -> NDArray[Any]:
-    counted = Vote.objects.filter(counted=True, **filters).exclude(answer=UNSURE)
-    return to_array(counted.values_list("question_id", "person_id", "answer"), VOTE)
 
 
 def refit_consensus(votes: NDArray[Any] | None = None) -> dict[str, int]:
@@ -33,8 +28,8 @@ def refit_consensus(votes: NDArray[Any] | None = None) -> dict[str, int]:
     # Through the voters' reliabilities, sealed votes would show in the public probabilities.
     sealed = to_array(Question.objects.filter(pool=Pool.SEALED).values_list("pk"), np.int32)
     votes = votes[~np.isin(votes["question"], sealed)]
-    question_ids, items = _codes(votes["question"])
-    person_ids, voters = _codes(votes["person"])
+    question_ids, items = _number_from_zero(votes["question"])
+    person_ids, voters = _number_from_zero(votes["person"])
     consensus = fit(
         items,
         voters,
@@ -48,31 +43,37 @@ def refit_consensus(votes: NDArray[Any] | None = None) -> dict[str, int]:
 
 
 CACHED_CONSENSUS = caching.CachedComputation(
-    "consensus", refit_consensus, rest_factor=30, least_rest=timedelta(seconds=10)
+    "consensus", refit_consensus, wait_factor=30, min_wait=timedelta(seconds=10)
 )
 
 
-def rounded(shares: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Never quite certain."""
-    return shares.round(DECIMALS).clip(10.0**-DECIMALS, 1 - 10.0**-DECIMALS)
+def round_probabilities(probabilities: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Round probabilities for storing, but never to 0 or 1."""
+    return probabilities.round(DECIMALS).clip(10.0**-DECIMALS, 1 - 10.0**-DECIMALS)
 
 
-def _codes(ids: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
-    """The distinct ids, and each one's place among them."""
+def _number_from_zero(ids: NDArray[np.int32]) -> tuple[NDArray[np.intp], NDArray[np.int32]]:
+    """Return the distinct ids, and the index of each given id among them."""
     present = np.zeros(ids.max(initial=0) + 1, bool)
     present[ids] = True
     return np.flatnonzero(present), (np.cumsum(present, dtype=np.int32) - 1)[ids]
 
 
 def _store(model: type[models.Model], ids: NDArray[np.intp], **columns: NDArray[np.float64]) -> None:
-    """Write the values that changed, and clear those of rows that have no counted vote any more."""
-    new = rounded(np.column_stack(list(columns.values())))
-    filled = model._default_manager.filter(**{f"{name}__isnull": False for name in columns})
-    old = to_array(filled.values_list("pk", *columns), ",".join(["i8"] + ["f8"] * len(columns)))
-    _, places, found = np.intersect1d(ids, old["f0"], assume_unique=True, return_indices=True)
+    """Write the values that changed, and clear those of rows that no longer have a counted vote."""
+    fields = list(columns)
+    new_values = round_probabilities(np.column_stack(list(columns.values())))
+    with_values = model._default_manager.filter(**{f"{field}__isnull": False for field in fields})
+    dtype = np.dtype([("pk", "i8"), *((field, "f8") for field in fields)])
+    stored = to_array(with_values.values_list("pk", *fields), dtype)
+
+    _, in_new, in_stored = np.intersect1d(ids, stored["pk"], assume_unique=True, return_indices=True)
     changed = np.ones(len(ids), bool)
-    changed[places] = np.any([new[places, n] != old[f"f{n + 1}"][found] for n in range(len(columns))], axis=0)
-    update_rows(model, list(columns), ((*new[i].tolist(), int(ids[i])) for i in np.flatnonzero(changed)))
+    differs = [new_values[in_new, column] != stored[field][in_stored] for column, field in enumerate(fields)]
+    changed[in_new] = np.any(differs, axis=0)
     update_rows(
-        model, list(columns), ((*[None] * len(columns), int(pk)) for pk in np.delete(old["f0"], found))
+        model, fields, ((*new_values[row].tolist(), int(ids[row])) for row in np.flatnonzero(changed))
     )
+
+    no_values = [None] * len(fields)
+    update_rows(model, fields, ((*no_values, int(pk)) for pk in np.delete(stored["pk"], in_stored)))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from mindpixel.corpus.models import SeenQuestion
+from mindpixel.db.bulk import chunks
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
@@ -20,3 +21,16 @@ def mark_seen(*, person: Person, question_ids: Iterable[int], answer_shown: bool
         )
     else:
         SeenQuestion.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def copy_seen(*, guest: Person, account: Person) -> None:
+    """Keep out of an account's deals the questions that its owner met as a guest, before signing in."""
+    if not (guest.pk and guest.guest_key) or guest == account:
+        return
+    met = (
+        SeenQuestion.objects.filter(person=guest).values_list("question_id", flat=True),
+        guest.votes.values_list("question_id", flat=True),
+        guest.questions.values_list("pk", flat=True),
+    )
+    for question_ids in chunks(set().union(*met)):
+        mark_seen(person=account, question_ids=question_ids)

@@ -1,4 +1,4 @@
-"""Have the worker recount the questions whose standing the rules for checks, rechecks and sealing change."""
+"""Have the worker recount the questions whose status the rules for checks, rechecks and sealing change."""
 
 from typing import Any
 

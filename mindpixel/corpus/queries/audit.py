@@ -1,25 +1,29 @@
-"""Finding the derived rows that may differ from what the votes say.
+"""Finding the voters and questions whose derived fields may not match their votes.
 
-Settling 1.4 million questions one by one would take minutes. This looks at all votes at once, on
-arrays, and only names suspects: `settle` and `rebuild_records_of` then recount those under their locks.
+Recounting 1.4 million questions one by one would take minutes. This module looks at all votes at once, as
+arrays, and only names suspects. `recompute` then recounts those in the ordinary way, under their locks.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce, Left
 from numpy.typing import NDArray
 
-from mindpixel.core.settling import NO, UNSURE, YES, Tally, shows_care
+from mindpixel.core.settling import NO, UNSURE, YES, Tally
 from mindpixel.corpus.models import Question, Vote, Voter
-from mindpixel.corpus.rules import status
-from mindpixel.db.arrays import VOTE, as_number, to_array
+from mindpixel.corpus.queries.ballots import VOTE_DTYPE
+from mindpixel.corpus.rules.checks import CheckRecord, count_records
+from mindpixel.corpus.rules.counting import among_first, counted_mask
+from mindpixel.corpus.rules.status import derive_from_tally, votes_for_agreement
+from mindpixel.db.arrays import as_number, to_array
 from mindpixel.db.transactions import read_snapshot
 from mindpixel.people.models import Person
 
 TALLIES = ("yes", "no", "unsure", "first_yes", "first_no")
+# The fields of a question that `derive_from_tally` reads, and those that it returns.
 INPUTS = (
     "source_id",
     "pool",
@@ -31,136 +35,147 @@ INPUTS = (
     "wordless",
 )
 OUTPUTS = ("status", "answer", "anchor_answer", "queue", "needed")
-NO_ANCHOR = 2
+# Stands for NULL in `Vote.expected`.
+NOT_A_CHECK = 2
+
+# An array for each column of the votes.
+VoteColumns = dict[str, NDArray[Any]]
 
 
 class Suspects(NamedTuple):
+    """The ids of the people and questions to recount."""
+
     people: list[int]
     questions: list[int]
-    # The counted yes and no votes on all other questions, which spares the refit a second reading.
+    # The counted yes and no votes on all other questions, so that the refit need not read them again.
     sound_votes: NDArray[Any]
 
 
 def find_suspects() -> Suspects:
+    """Compare every derived field with the votes, without taking any lock."""
     with read_snapshot():
         votes = _read_votes()
-        people = _wrong_records(votes)
-        # Whatever a suspect voted on may change with their record.
-        questions = set(votes["question"][np.isin(votes["person"], people)].tolist())
-        questions |= {*_wrong_tallies(votes), *_wrong_trusted_answers(votes), *_wrong_standings()}
-    sound = votes["counted"] & (votes["answer"] != UNSURE) & ~np.isin(votes["question"], list(questions))
+        person_ids = _people_with_wrong_records(votes)
+        question_ids = {
+            # Whatever a suspect voted on may change with their record.
+            *votes["question"][np.isin(votes["person"], person_ids)].tolist(),
+            *_questions_with_wrongly_counted_votes(votes),
+            *_questions_with_wrong_tallies(votes),
+            *_questions_with_wrong_trusted_answers(votes),
+            *_questions_with_wrong_statuses(),
+        }
+    sound = votes["counted"] & (votes["answer"] != UNSURE) & ~np.isin(votes["question"], list(question_ids))
     columns = [votes[name][sound] for name in ("question", "person", "answer")]
-    return Suspects(people, sorted(questions), np.rec.fromarrays(columns, dtype=VOTE))
+    return Suspects(person_ids, sorted(question_ids), np.rec.fromarrays(columns, dtype=VOTE_DTYPE))
 
 
-def _read_votes() -> dict[str, NDArray[Any]]:
-    """In order of question, and then of casting. Columns travel packed together, which is quicker."""
-    packed = (
+def _read_votes() -> VoteColumns:
+    """Read every vote, ordered by question and then by age.
+
+    The small columns are packed into the bits of one number, because fewer columns are quicker to read.
+    """
+    bits = (
         F("answer")
         + 4 * F("trust")
-        + 16 * Coalesce(as_number("expected"), NO_ANCHOR)
+        + 16 * Coalesce(as_number("expected"), NOT_A_CHECK)
         + 64 * as_number("withdrawn")
         + 128 * as_number("counted")
     )
     rows = Vote.objects.annotate(
-        order=F("question_id") * 2**32 + F("pk"),
-        packed=F("person_id") * 256 + packed,
-        start=Left("address", 4),
+        question_and_id=F("question_id") * 2**32 + F("pk"),
+        person_and_bits=F("person_id") * 256 + bits,
+        address_start=Left("address", 4),
     )
-    table = to_array(rows.values_list("order", "packed", "start"), "i8,i8,S4")
-    table = table[np.argsort(table["f0"], kind="stable")]
-    flags = table["f1"].astype(np.uint8)
+    dtype = np.dtype([("question_and_id", "i8"), ("person_and_bits", "i8"), ("address_start", "S4")])
+    table = to_array(rows.values_list("question_and_id", "person_and_bits", "address_start"), dtype)
+    table = table[np.argsort(table["question_and_id"], kind="stable")]
+    flags = table["person_and_bits"].astype(np.uint8)
+    person = (table["person_and_bits"] >> 8).astype(np.int32)
+    expected = flags >> 4 & 3
     return {
-        "question": (table["f0"] >> 32).astype(np.int32),
-        "person": (table["f1"] >> 8).astype(np.int32),
-        "address": table["f2"].copy(),
+        "question": (table["question_and_id"] >> 32).astype(np.int32),
+        "person": person,
+        "address": table["address_start"].copy().view(np.uint32),
         "answer": flags & 3,
         "trust": flags >> 2 & 3,
-        "expected": flags >> 4 & 3,
+        "expected": expected,
+        "is_check": expected != NOT_A_CHECK,
         "withdrawn": flags & 64 > 0,
         "counted": flags & 128 > 0,
+        "voter_banned": np.isin(person, _ids(Person.objects.filter(banned=True))),
+        "voter_qualified": np.isin(person, _ids(Voter.objects.filter(careful=True))),
     }
 
 
-def _wrong_records(votes: dict[str, NDArray[Any]]) -> list[int]:
-    answer, expected, person = votes["answer"], votes["expected"], votes["person"]
-    stored = to_array(
-        Voter.objects.values_list("pk", "votes", "right_yes", "right_no", "wrong"), np.int32
-    ).reshape(-1, 5)
-    size = max(person.max(initial=0), stored[:, 0].max(initial=0)) + 1
-    checked = (expected != NO_ANCHOR) & (answer != UNSURE)
-    kinds = (
-        slice(None),
-        checked & (expected == YES) & (answer == YES),
-        checked & (expected == NO) & (answer == NO),
-        checked & (expected != answer),
+def _people_with_wrong_records(votes: VoteColumns) -> list[int]:
+    stored = _read_numbers(Voter.objects.all(), "pk", "votes", *CheckRecord._fields)
+    size = max(votes["person"].max(initial=0), stored[:, 0].max(initial=0)) + 1
+    checks = {name: votes[name][votes["is_check"]] for name in ("person", "expected", "answer")}
+    difference = np.column_stack(
+        [np.bincount(votes["person"], minlength=size), count_records(**checks, size=size)]
     )
-    difference = np.column_stack([np.bincount(person[kind], minlength=size) for kind in kinds])
     difference[stored[:, 0]] -= stored[:, 1:]
-    wrong = np.flatnonzero(difference.any(axis=1)).tolist()
-    for yes, no, missed, careful in Voter.objects.values_list(
-        "right_yes", "right_no", "wrong", "careful"
-    ).distinct():
-        record = {"right_yes": yes, "right_no": no, "wrong": missed}
-        if careful != shows_care(**record):
-            wrong += Voter.objects.filter(**record, careful=careful).values_list("pk", flat=True)
-    return sorted(set(wrong))
+    person_ids = set(np.flatnonzero(difference.any(axis=1)).tolist())
+    for *counts, careful in Voter.objects.values_list(*CheckRecord._fields, "careful").distinct():
+        record = CheckRecord(*counts)
+        if careful != record.qualifies:
+            person_ids.update(
+                Voter.objects.filter(**record._asdict(), careful=careful).values_list("pk", flat=True)
+            )
+    return sorted(person_ids)
 
 
-def _wrong_tallies(votes: dict[str, NDArray[Any]]) -> list[int]:
-    question, counted, gated = votes["question"], votes["counted"], votes["trust"] == Vote.Trust.GATED
-    banned = np.isin(votes["person"], list(Person.objects.filter(banned=True).values_list("pk", flat=True)))
-    careful = np.isin(
-        votes["person"], to_array(Voter.objects.filter(careful=True).values_list("pk"), np.int32)
-    )
-    eligible = ~votes["withdrawn"] & ~banned & (votes["trust"] != Vote.Trust.NEVER) & (careful | ~gated)
-    eligible &= votes["expected"] == NO_ANCHOR
-    # Where the cap on an address may apply, the recount decides.
-    capped = eligible & gated
-    pairs = np.sort(question[capped].astype(np.int64) << 32 | votes["address"][capped].view(np.uint32))
-    crowded = pairs[~_among_first(pairs, status.VOTES_PER_ADDRESS)] >> 32
-    wrong = [*question[eligible != counted].tolist(), *crowded.tolist()]
-
-    stored = to_array(Question.objects.values_list("pk", *TALLIES), np.int32).reshape(-1, 1 + len(TALLIES))
-    question, answer = question[counted], votes["answer"][counted]
-    first = _among_first(question, status.votes_for_agreement())
-    kinds = (answer == YES, answer == NO, answer == UNSURE, first & (answer == YES), first & (answer == NO))
-    for column, kind in enumerate(kinds, 1):
-        actual = np.bincount(question[kind], minlength=stored[:, 0].max(initial=0) + 1)[stored[:, 0]]
-        wrong += stored[actual != stored[:, column], 0].tolist()
-    return wrong
+def _questions_with_wrongly_counted_votes(votes: VoteColumns) -> list[int]:
+    should_count, over_address_limit = counted_mask(votes)
+    # Only the start of each address was read, so wherever the limit seems to apply, the recount decides.
+    return votes["question"][(should_count != votes["counted"]) | over_address_limit].tolist()
 
 
-def _wrong_trusted_answers(votes: dict[str, NDArray[Any]]) -> list[int]:
+def _questions_with_wrong_tallies(votes: VoteColumns) -> list[int]:
+    stored = _read_numbers(Question.objects.all(), "pk", *TALLIES)
+    question_ids = stored[:, 0]
+    question, answer = votes["question"][votes["counted"]], votes["answer"][votes["counted"]]
+    early = among_first(question, votes_for_agreement())
+    # One for each of TALLIES.
+    masks = (answer == YES, answer == NO, answer == UNSURE, early & (answer == YES), early & (answer == NO))
+    is_wrong = np.zeros(len(stored), bool)
+    for column, mask in enumerate(masks, 1):
+        actual = np.bincount(question[mask], minlength=question_ids.max(initial=0) + 1)[question_ids]
+        is_wrong |= actual != stored[:, column]
+    return question_ids[is_wrong].tolist()
+
+
+def _questions_with_wrong_trusted_answers(votes: VoteColumns) -> list[int]:
     trusted = votes["counted"] & (votes["trust"] == Vote.Trust.AT_ONCE)
     question, answer = votes["question"][trusted], votes["answer"][trusted]
     size = question.max(initial=0) + 1
     counts = [np.bincount(question[answer == side], minlength=size) for side in (YES, NO, UNSURE)]
-    # Few tallies are distinct, so the rule itself decides each of them.
-    codes = np.ravel_multi_index(counts, [count.max() + 1 for count in counts])
-    _, examples, kinds = np.unique(codes, return_index=True, return_inverse=True)
-    answers = [Tally(*(int(count[at]) for count in counts)).answer(settings.QUORUM) for at in examples]
-    wrong: list[int] = []
+    # Few tallies are distinct, so the rule itself decides one example of each.
+    tally_codes = np.ravel_multi_index(counts, [count.max() + 1 for count in counts])
+    _, examples, example_of = np.unique(tally_codes, return_index=True, return_inverse=True)
+    answers = [Tally(*(int(count[pk]) for count in counts)).answer(settings.QUORUM) for pk in examples]
+    question_ids: list[int] = []
     for side in (True, False):
-        actual = np.flatnonzero(np.array([answer is side for answer in answers])[kinds])
-        stored = to_array(Question.objects.filter(trusted_answer=side).values_list("pk"), np.int32)
-        wrong += np.setxor1d(actual, stored.ravel(), assume_unique=True).tolist()
-    return wrong
+        actual = np.flatnonzero(np.array([answer is side for answer in answers])[example_of])
+        stored = _ids(Question.objects.filter(trusted_answer=side))
+        question_ids += np.setxor1d(actual, stored, assume_unique=True).tolist()
+    return question_ids
 
 
-def _among_first(ordered: NDArray[Any], count: int) -> NDArray[np.bool_]:
-    """Whether each value is among the first so many of its run."""
-    among = np.ones(len(ordered), bool)
-    among[count:] = ordered[count:] != ordered[:-count]
-    return among
+def _questions_with_wrong_statuses() -> list[int]:
+    """Apply the rule itself to each distinct combination of these fields, of which there are few."""
+    question_ids: list[int] = []
+    for fields in Question.objects.values(*INPUTS, *OUTPUTS, *Tally._fields).distinct():
+        example = Question(**fields)
+        derived = derive_from_tally(example, example.tally, example.trusted_answer)
+        if any(derived[name] != fields[name] for name in OUTPUTS):
+            question_ids += Question.objects.filter(**fields).values_list("pk", flat=True)
+    return question_ids
 
 
-def _wrong_standings() -> list[int]:
-    """However many questions there are, few differ in these columns, so the rule itself checks each kind."""
-    wrong: list[int] = []
-    for kind in Question.objects.values(*INPUTS, *OUTPUTS, *Tally._fields).distinct():
-        question = Question(**kind)
-        derived = status.derive_from_tally(question, question.tally, question.trusted_answer)
-        if any(derived[name] != kind[name] for name in OUTPUTS):
-            wrong += Question.objects.filter(**kind).values_list("pk", flat=True)
-    return wrong
+def _read_numbers(rows: QuerySet[Any], *fields: str) -> NDArray[np.int32]:
+    return to_array(rows.values_list(*fields), np.int32).reshape(-1, len(fields))
+
+
+def _ids(rows: QuerySet[Any]) -> NDArray[np.int32]:
+    return _read_numbers(rows, "pk").ravel()

@@ -3,16 +3,21 @@
 from typing import Any
 
 from mindpixel.corpus.models import CachedValue
-from mindpixel.db import sql
 
+# The name of the cached statistics.
 STATISTICS = "statistics"
-CORPUS = "corpus"  # changes with any question or vote
-
-KEY = "key"  # changes with what a battery may hold
+# The name of the version that changes with any question or vote.
+CORPUS = "corpus"
+# The name of the version that changes with what a battery may hold.
+KEY = "key"
 
 
 def get_version(name: str) -> str:
-    return "".join(row[0] for row in sql.rows("SELECT version FROM corpus_figure WHERE name = %s", [name]))
+    """Return the current version of this name, or an empty string if it has never changed."""
+    try:
+        return CachedValue.objects.values_list("version", flat=True).get(name=name)
+    except CachedValue.DoesNotExist:
+        return ""
 
 
 def get_value(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""The corpus as rows for a file. Read them inside `one_moment`, so that tallies equal the votes."""
+"""The corpus as rows for a file. Read them inside `read_snapshot`, so that the tallies match the votes."""
 
 from collections.abc import Iterator
 from datetime import datetime
@@ -37,41 +37,51 @@ VOTE_COLUMNS = {
 }
 _DECIDED = (Status.SETTLED, Status.CONTESTED)
 _WORDS = {True: "yes", False: "no", None: None}
-_ROWS_AT_ONCE = 5000
+_CHUNK_SIZE = 5000
 
 
 def question_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
-    """Settled ones first, so that a loader that guesses types from the first rows finds them filled."""
+    """Yield a row of `QUESTION_COLUMNS` for each question.
+
+    Settled ones come first, so that a program that guesses types from the first rows finds them filled in.
+    """
     fields = ("pk", "text", "answer", "status", "topic", "language", "created_at", "public", "source_id")
     rows = _questions(public).order_by("pk").values_list(*fields, "yes", "no", "unsure", "probability")
     credits = {name: rest for name, *rest in Source.objects.values_list("name", "licence", "credit")}
     for part in (rows.filter(status=Status.SETTLED), rows.exclude(status=Status.SETTLED)):
-        for pk, text, answer, status, topic, language, at, shown, source, *votes in part.iterator(
-            _ROWS_AT_ONCE
-        ):
+        for row in part.iterator(_CHUNK_SIZE):
+            pk, text, answer, status, topic, language, created_at, is_public, source, *vote_figures = row
+            if public and status not in _DECIDED:
+                vote_figures = [None] * len(vote_figures)
+            provisional = answer is not None and status == Status.OPEN
+            licence, credit = credits[source] if source else (OWN_LICENCE, "Mindpixel contributors")
             yield (
-                *(pk, text, _WORDS[answer], status, source or CROWD),
-                *(answer is not None and status == Status.OPEN, topic, language),
-                *([None] * len(votes) if public and status not in _DECIDED else votes),
-                *(credits[source] if source else (OWN_LICENCE, "Mindpixel contributors")),
-                *(_time(at, public), shown),
+                *(pk, text, _WORDS[answer], status, source or CROWD, provisional, topic, language),
+                *vote_figures,
+                *(licence, credit, _format_time(created_at, public), is_public),
             )
 
 
 def vote_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
-    """In the order cast. A withdrawn vote leaves once the worker has taken it off the tally."""
+    """Yield a row of `VOTE_COLUMNS` for each vote, oldest first.
+
+    A withdrawn vote is included until the worker has taken it off the tally.
+    """
     shown = _questions(public).filter(status__in=_DECIDED) if public else _questions(public)
     votes = Vote.objects.filter(Q(withdrawn=False) | Q(counted=True), question__in=shown).order_by("pk")
     rows = votes.values_list(
         "question_id", "question__text", "person__pseudonym", "answer", "counted", "created_at"
     )
     words = dict(Vote.Answer.choices)
-    for question_id, text, voter, answer, counted, at in rows.iterator(_ROWS_AT_ONCE):
-        yield question_id, text, voter, str(words[answer]), counted, _time(at, public)
+    for question_id, text, voter, answer, counted, created_at in rows.iterator(_CHUNK_SIZE):
+        yield question_id, text, voter, str(words[answer]), counted, _format_time(created_at, public)
 
 
 def _questions(public: bool) -> QuerySet[Question]:
-    """A wording with no fingerprint stays out: on import it would pass for the one that replaced it."""
+    """Return the questions to export.
+
+    An old wording with no fingerprint is left out, since an import would take it for its replacement.
+    """
     return (
         questions.public_questions()
         if public
@@ -79,9 +89,9 @@ def _questions(public: bool) -> QuerySet[Question]:
     )
 
 
-def _time(moment: datetime, public: bool) -> str:
-    """In public only the day, because the second of a vote could point to a person."""
-    return moment.date().isoformat() if public else moment.isoformat(timespec="seconds")
+def _format_time(time: datetime, public: bool) -> str:
+    """Format a time. A public file gets only the day, because the second could identify a voter."""
+    return time.date().isoformat() if public else time.isoformat(timespec="seconds")
 
 
 TABLES = {"questions": (QUESTION_COLUMNS, question_rows), "votes": (VOTE_COLUMNS, vote_rows)}

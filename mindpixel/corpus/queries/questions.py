@@ -1,4 +1,4 @@
-"""Who may see which questions."""
+"""Finding questions, and deciding who may see which."""
 
 from collections.abc import Sequence
 
@@ -12,14 +12,14 @@ from mindpixel.people.models import Person
 
 
 def public_questions() -> QuerySet[Question]:
-    """What anyone may see. Every public list, page and download starts here."""
+    """Return the questions that anyone may see. Every public list, page and download starts here."""
     return Question.objects.filter(
         public=True, pool=Pool.PRACTICE, status__in=(Status.OPEN, Status.SETTLED, Status.CONTESTED)
     )
 
 
 def battery_questions() -> QuerySet[Question]:
-    """What a battery may hold."""
+    """Return the questions that a battery may hold."""
     return Question.objects.filter(answer__isnull=False, wordless=False, unseal_at=None)
 
 
@@ -37,21 +37,23 @@ def usable_sealed(language: str) -> QuerySet[Question]:
 
 
 def questions_visible_to(person: Person) -> QuerySet[Question]:
+    """Return the public questions and the person's own. Staff see all."""
     if person.is_staff:
         return Question.objects.all()
     return public_questions() | Question.objects.filter(author=person) if person.pk else public_questions()
 
 
 def get_question(questions: QuerySet[Question], question_id: int) -> Question:
+    """Return the question with this id from among `questions`, or refuse."""
     if question := questions.select_related("source").filter(pk=question_id).first():
         return question
     raise NotFound("There is no public question with this id.")
 
 
 def ids_by_fingerprint(fingerprints: Sequence[str]) -> dict[str, int]:
-    """The ids of those that the site has."""
-    found: dict[str, int] = {}
+    """Return the question id for each of these fingerprints that the site has."""
+    ids: dict[str, int] = {}
     for chunk in chunks(fingerprints):
         rows = Question.objects.filter(fingerprint__in=chunk).values_list("fingerprint", "pk")
-        found |= {str(key): pk for key, pk in rows}
-    return found
+        ids |= {str(fingerprint): pk for fingerprint, pk in rows}
+    return ids

@@ -25,10 +25,12 @@ _PROVISIONAL = Q(status=Status.OPEN, answer__isnull=False)
 
 
 def get_statistics() -> dict[str, Any]:
+    """Return the cached statistics. On a site so new that it has none, compute them."""
     return caching.get_value(caching.STATISTICS) or compute_statistics()
 
 
 def compute_statistics() -> dict[str, Any]:
+    """Compute every statistic from one snapshot of the database."""
     live = Question.objects.exclude(status__in=(Status.HELD, Status.REMOVED))
     practice, votes = live.filter(pool=Pool.PRACTICE), Vote.objects.filter(withdrawn=False)
     with read_snapshot():
@@ -58,14 +60,14 @@ def compute_statistics() -> dict[str, Any]:
 
 
 def _most_contested() -> list[Any]:
-    """The public questions whose votes are nearest to an even split."""
+    """Return the public questions whose votes are nearest to an even split."""
     contested = questions.public_questions().filter(status=Status.CONTESTED, yes__gt=0, no__gt=0)
     majority = 1.0 * Greatest("yes", "no") / (F("yes") + F("no"))
     return list(contested.order_by(majority, "id").values("id", "text", "yes", "no")[:MOST_CONTESTED])
 
 
 def _agreement(pool: QuerySet[Question]) -> dict[str, Any]:
-    """On yes and no among each question's first five counted votes; unsure abstains."""
+    """Measure agreement on the yes and no votes among each question's first counted votes."""
     rows = pool.values_list("first_yes", "first_no").annotate(Count("pk")).order_by("first_yes", "first_no")
     table = np.array([row for row in rows if row[0] + row[1] >= 2], dtype=int).reshape(-1, 3)
     measured = agreement.measure(table[:, :2], repeats=table[:, 2])
@@ -82,7 +84,7 @@ def _agreement(pool: QuerySet[Question]) -> dict[str, Any]:
 
 
 def _spread() -> list[dict[str, int]]:
-    """Decided questions by the percentage of their votes that the leading answer holds."""
+    """Count the decided questions by the percentage of their votes that the leading answer holds."""
     decided = questions.public_questions().exclude(status=Status.OPEN)
     bands: Counter[int] = Counter()
     for yes, no, count in decided.values_list("yes", "no").annotate(Count("pk")):
@@ -92,6 +94,7 @@ def _spread() -> list[dict[str, int]]:
 
 
 def _growth(pool: QuerySet[Question], votes: QuerySet[Vote]) -> list[dict[str, Any]]:
+    """Return the running totals of questions and votes, for each day on which either grew."""
     asked, cast = (
         dict(rows.annotate(day=TruncDate("created_at")).values_list("day").annotate(Count("pk")))
         for rows in (pool, votes)
@@ -99,7 +102,8 @@ def _growth(pool: QuerySet[Question], votes: QuerySet[Vote]) -> list[dict[str, A
     days = sorted(asked.keys() | cast.keys())
     totals = [accumulate([added.get(day, 0) for day in days]) for added in (asked, cast)]
     return [
-        {"date": day.isoformat(), "questions": q, "votes": v} for day, q, v in zip(days, *totals, strict=True)
+        {"date": day.isoformat(), "questions": question_total, "votes": vote_total}
+        for day, question_total, vote_total in zip(days, *totals, strict=True)
     ]
 
 
@@ -113,17 +117,9 @@ def _topics() -> list[dict[str, Any]]:
 
 
 def _mosaic() -> list[tuple[int, str]]:
-    """The newest public questions, those that people wrote or decided before provisional ones."""
+    """Return the id and pixel of the newest public questions. Provisional ones only fill what is left."""
     newest = questions.public_questions().order_by("-id")
     shown = list(newest.exclude(_PROVISIONAL)[:MOSAIC_SIZE])
     shown += newest.filter(_PROVISIONAL)[: MOSAIC_SIZE - len(shown)]
-    return [(question.pk, pixel(question)) for question in sorted(shown, key=lambda q: q.fingerprint or "")]
-
-
-def pixel(question: Question) -> str:
-    """How a question is drawn."""
-    if question.pool == Pool.SEALED:
-        return "sealed"
-    if question.answer is None:
-        return question.status
-    return ("faint-" if question.provisional else "") + ("yes" if question.answer else "no")
+    shown.sort(key=lambda question: question.fingerprint or "")
+    return [(question.pk, question.pixel) for question in shown]

@@ -13,6 +13,8 @@ MIN_VOTES_FOR_SHARE = 5
 
 
 class VoteSummary(NamedTuple):
+    """How many votes a person has cast, and how often they agreed with the others."""
+
     votes: int = 0
     counted: int = 0
     checks: int = 0
@@ -25,10 +27,12 @@ class VoteSummary(NamedTuple):
 
 
 def questions_of(person: Person) -> QuerySet[Question]:
+    """Return the questions that the person wrote, newest first."""
     return person.questions.order_by("-id") if person.pk else Question.objects.none()
 
 
 def summarize_questions(person: Person) -> dict[str, int]:
+    """Count the person's questions by how they were decided. Sealed ones count only as written."""
     settled = Q(pool=Pool.PRACTICE, status=Status.SETTLED)
     return questions_of(person).aggregate(
         written=Count("pk"),
@@ -39,7 +43,7 @@ def summarize_questions(person: Person) -> dict[str, int]:
 
 
 def latest_votes(person: Person, limit: int) -> list[Vote]:
-    """Newest first."""
+    """Return the person's latest votes, newest first."""
     return list(person.votes.select_related("question").order_by("-id")[:limit]) if person.pk else []
 
 

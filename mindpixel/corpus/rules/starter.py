@@ -15,6 +15,7 @@ CREDIT = "Model-written for Mindpixel"
 
 @cache
 def load_mindpixels() -> tuple[Mindpixel, ...]:
+    """Read the starter questions from the file in this package."""
     with files("mindpixel.corpus").joinpath(f"{RELEASE}.csv").open(encoding="utf-8") as stream:
         return tuple(
             Mindpixel(row["question"], row["answer"] == "yes", row["topic"], DEFAULT_LANGUAGE, BASIS)

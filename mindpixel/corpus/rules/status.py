@@ -1,66 +1,19 @@
-"""A question's standing as a function of its votes, its imported answer and its moderation."""
+"""A question's status, answer and place in the queue, given its counted votes and its other fields."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.conf import settings
 
 from mindpixel.core.settling import Tally, vote_limit
 from mindpixel.core.terms import terms
 from mindpixel.core.text import fingerprint
-from mindpixel.corpus.models import STARTER, Moderation, Pool, Question, Queue, Status, Vote
-from mindpixel.db import sql
+from mindpixel.corpus.models import STARTER, Moderation, Pool, Question, Queue, Status
 
-VOTES_PER_ADDRESS = 2
 MAX_VOTES_FOR_AGREEMENT = 5
 
 _WORDLESS = re.compile(r"\[item .+ of .+\]")
-
-
-class Ballot(NamedTuple):
-    """A vote with all that decides whether it counts."""
-
-    id: int
-    answer: int
-    trust: int
-    address: str
-    was_counted: bool
-    withdrawn: bool
-    banned: bool
-    careful: bool | None
-    is_check: bool
-
-
-def ballots(question_ids: Iterable[int]) -> dict[int, list[Ballot]]:
-    """Each question's votes, oldest first."""
-    rows = sql.rows(
-        f"""SELECT v.question_id, v.id, v.answer, v.trust, v.address, v.counted, v.withdrawn,
-        p.banned, r.careful, v.expected IS NOT NULL
-        FROM corpus_vote v JOIN people_person p ON p.id = v.person_id
-        LEFT JOIN corpus_voter r ON r.person_id = v.person_id
-        WHERE v.question_id IN ({sql.id_list(question_ids)})"""
-    )
-    found = defaultdict(list)
-    for row in sorted(rows):
-        found[row[0]].append(Ballot(*row[1:]))
-    return found
-
-
-def counted(votes: Iterable[Ballot]) -> list[Ballot]:
-    from_address: Counter[str] = Counter()
-    kept = []
-    for vote in votes:
-        # Voters qualify by matching the checks, so counting those would turn noise into agreement.
-        if vote.is_check or vote.withdrawn or vote.banned or vote.trust == Vote.Trust.NEVER:
-            continue
-        if vote.trust == Vote.Trust.GATED:
-            if not vote.careful or from_address[vote.address] >= VOTES_PER_ADDRESS:
-                continue
-            from_address[vote.address] += 1
-        kept.append(vote)
-    return kept
 
 
 def votes_for_agreement() -> int:
@@ -101,8 +54,8 @@ def derive_from_votes(
 
 
 def derive_from_tally(question: Question, tally: Tally, trusted_answer: bool | None = None) -> dict[str, Any]:
-    """Return the fields that follow from the tally. `audit` lists what this reads and returns."""
-    status, answer = _status(question, tally)
+    """Return the fields that follow from the tally. `queries.audit` lists what this reads and returns."""
+    status, answer = _status_and_answer(question, tally)
     live = status not in (Status.HELD, Status.REMOVED) and not question.wordless
     queue = _queue(question, tally, status) if live else None
     return {
@@ -115,14 +68,14 @@ def derive_from_tally(question: Question, tally: Tally, trusted_answer: bool | N
 
 
 def build_question(text: str, **fields: Any) -> Question:
-    """An unsaved question, standing as it does with no votes."""
-    key = fingerprint(text)
+    """Return an unsaved question, with the derived fields that it has before any vote."""
+    text_fingerprint = fingerprint(text)
     # Contributions take turns by age. Imports are scrambled, as their files may be sorted by answer.
     imported = bool(fields.get("source_id"))
-    turn = int(key[-7:], 16) if imported else 0
+    turn = int(text_fingerprint[-7:], 16) if imported else 0
     fields["wordless"] = imported and bool(_WORDLESS.fullmatch(text))
     question = Question(
-        text=text, terms=" ".join(terms(text)), **{"fingerprint": key, "turn": turn, **fields}
+        text=text, terms=" ".join(terms(text)), **{"fingerprint": text_fingerprint, "turn": turn, **fields}
     )
     for name, value in derive_from_tally(question, Tally()).items():
         setattr(question, name, value)
@@ -130,11 +83,11 @@ def build_question(text: str, **fields: Any) -> Question:
 
 
 def wordless_text(item: str, source: str) -> str:
-    """Stands in for the text of an item that came with only an id, here and in exports."""
+    """Return the text that stands in for an item that was imported with only an id."""
     return f"[item {item} of {source}]"
 
 
-def _status(question: Question, tally: Tally) -> tuple[str, bool | None]:
+def _status_and_answer(question: Question, tally: Tally) -> tuple[str, bool | None]:
     if question.moderation in (Moderation.HELD, Moderation.REMOVED):
         return Status(question.moderation), None
     if (answer := tally.answer(settings.QUORUM)) is not None:
@@ -145,6 +98,7 @@ def _status(question: Question, tally: Tally) -> tuple[str, bool | None]:
 
 
 def _disputes(tally: Tally, answer: bool | None) -> bool:
+    """Return whether more of the votes are against this answer than for it."""
     return answer is not None and (tally.no > tally.yes if answer else tally.yes > tally.no)
 
 

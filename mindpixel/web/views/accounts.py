@@ -12,7 +12,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import Refusal
-from mindpixel.corpus.actions.dealing import copy_seen
+from mindpixel.corpus.actions.seen import copy_seen
 from mindpixel.people.actions import accounts, rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url

@@ -1,3 +1,5 @@
+"""Writing a question."""
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -5,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, MAX_LENGTH
+from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, MAX_LENGTH, MIN_LENGTH
 from mindpixel.corpus.actions import contributing
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import questions, search
@@ -17,15 +19,17 @@ from mindpixel.web.forms import Form, choice
 from mindpixel.web.visitors import visitor
 
 
-def _topics() -> list[tuple[str, str]]:
+def _topic_choices() -> list[tuple[str, str]]:
     names = sorted({item.topic for item in starter.load_mindpixels()})
     return [(name, name.title()) for name in [DEFAULT_TOPIC, *names]]
 
 
 class ContributeForm(Form):
-    text = forms.CharField(label="Your question")
+    text = forms.CharField(
+        label="Your question", help_text=f"{MIN_LENGTH} to {MAX_LENGTH} characters, in any script."
+    )
     answer = choice({"yes": True, "no": False}, label="Its answer", widget=forms.RadioSelect)
-    topic = forms.ChoiceField(choices=_topics, required=False)
+    topic = forms.ChoiceField(choices=_topic_choices, required=False)
     language = forms.CharField(
         initial=DEFAULT_LANGUAGE, required=False, help_text="A code such as en, es or zh."
     )
@@ -33,6 +37,7 @@ class ContributeForm(Form):
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def contribute(request: HttpRequest) -> HttpResponse:
+    """Show the form for a new question, or add the question."""
     person = visitor(request)
     form = ContributeForm(request.POST if request.method == "POST" else None)
     existing = refused = None
@@ -41,24 +46,30 @@ def contribute(request: HttpRequest) -> HttpResponse:
             rate_limits.spend(request, rate_limits.QUESTIONS, person)
             question = contributing.contribute_question(person=person, **form.cleaned_data)
         except Refusal as refusal:
-            form.add_error(None, (refused := refusal).detail)
+            refused = refusal
+            form.add_error(None, refusal.detail)
             if isinstance(refusal, contributing.DuplicateQuestion):
                 existing = questions.questions_visible_to(person).filter(pk=refusal.existing.pk).first()
         else:
             messages.success(request, "Thank you. Your question is in.")
             return redirect("question", question.pk)
-    context = {"form": form, "existing": existing, "similar": _similar(request, request.POST.get("text", ""))}
+    context = {
+        "form": form,
+        "existing": existing,
+        "similar": _suggest_similar(request, request.POST.get("text", "")),
+    }
     return throttled(render(request, "questions/contribute.html", context), refused)
 
 
 @require_safe
 def similar(request: HttpRequest) -> HttpResponse:
+    """Suggest existing questions while the visitor types, as a fragment for htmx."""
     return render(
-        request, "questions/similar.html", {"similar": _similar(request, request.GET.get("text", ""))}
+        request, "questions/similar.html", {"similar": _suggest_similar(request, request.GET.get("text", ""))}
     )
 
 
-def _similar(request: HttpRequest, text: str) -> list[Question]:
+def _suggest_similar(request: HttpRequest, text: str) -> list[Question]:
     suggestions = search.similar_questions(text[:MAX_LENGTH])
     shown_answers.remember_questions(request, suggestions)
     return suggestions

@@ -70,7 +70,7 @@ def take(request: HtmxRequest, battery_id: str) -> HttpResponse:
 
 def _save_answer(request: HttpRequest, battery: Battery) -> Battery:
     fields = AnswerForm.parse(request.POST)
-    person = shown_answers.save_waiting(request)
+    person = shown_answers.save_ids_in_cookie(request)
     if fields["answer"] == BACK:
         return grading.undo_answer(person=person, battery_id=battery.pk, position=fields["position"])
     return grading.answer_item(person=person, battery_id=battery.pk, **fields)

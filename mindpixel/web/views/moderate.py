@@ -1,4 +1,4 @@
-"""The moderators' queue: one question a page, and one key a decision."""
+"""The moderators' queue: each page shows one question, and each decision has a key."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -40,18 +40,21 @@ class ReverseForm(Form):
 
 
 def for_moderators(view: View) -> View:
+    """Let only moderators open the view. The actions that it calls check again for themselves."""
+
     @login_required
     @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> HttpResponse:
+    def checked_view(request: HttpRequest, **arguments: Any) -> HttpResponse:
         permissions.require_moderator(visitor(request))
         return view(request, **arguments)
 
-    return checked
+    return checked_view
 
 
 @require_safe
 @for_moderators
 def queue(request: HttpRequest) -> HttpResponse:
+    """Go to the first question that waits, or say that none does."""
     if question_id := moderation.next_in_queue():
         return redirect("review", question_id)
     return render(request, "moderate/empty.html", _last_decision(request))
@@ -60,6 +63,7 @@ def queue(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_moderators
 def review(request: HttpRequest, question_id: int) -> HttpResponse:
+    """Show a question to a moderator, or apply their decision and go to the next one."""
     question, refused = questions.get_question(Question.objects.all(), question_id), ""
     mark_seen(person=visitor(request), question_ids=[question_id])
     if request.method == "POST":
@@ -68,17 +72,17 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
         except Refusal as refusal:
             refused = refusal.detail
         else:
-            following = moderation.next_in_queue(after=question_id)
-            return redirect("review", following) if following else redirect("moderate")
+            next_id = moderation.next_in_queue(after=question_id)
+            return redirect("review", next_id) if next_id else redirect("moderate")
     context = {
         "question": question,
         "refused": refused,
         "wording": request.POST.get("text", question.text),
         "flags": moderation.open_flags().filter(question=question).select_related("person"),
         "history": moderation.list_decisions().filter(question=question),
-        "held_for": moderation.hold_reason(question),
+        "hold_reason": moderation.hold_reason(question),
         "votes": moderation.votes_on(question),
-        "following": moderation.next_in_queue(after=question_id),
+        "next_id": moderation.next_in_queue(after=question_id),
     }
     return render(request, "moderate/review.html", context | _last_decision(request))
 
@@ -86,6 +90,7 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
 @require_POST
 @for_moderators
 def ban(request: HttpRequest) -> HttpResponse:
+    """Ban a person, and go back to the question or the log."""
     fields = BanForm.parse(request.POST)
     moderating.ban_person(moderator=visitor(request), person_id=fields["person_id"])
     return redirect("review", fields["question_id"]) if fields["question_id"] else redirect("moderation-log")
@@ -94,6 +99,7 @@ def ban(request: HttpRequest) -> HttpResponse:
 @require_safe
 @for_moderators
 def log(request: HttpRequest) -> HttpResponse:
+    """List every decision, newest first."""
     page = Paginator(moderation.list_decisions(), PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "moderate/log.html", {"decisions": page})
 
@@ -101,6 +107,7 @@ def log(request: HttpRequest) -> HttpResponse:
 @require_POST
 @for_moderators
 def reverse_decision(request: HttpRequest) -> HttpResponse:
+    """Reverse one decision."""
     decision = moderating.reverse_decision(moderator=visitor(request), **ReverseForm.parse(request.POST))
     messages.info(request, "Reversed.")
     return redirect("review", decision.question_id) if decision.question_id else redirect("moderation-log")

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from mindpixel.core import agreement, scoring, settling
 from mindpixel.corpus.queries import statistics, voters
-from mindpixel.corpus.rules import status
+from mindpixel.corpus.rules import counting, status
 from mindpixel.mist.queries import batteries, people_scores
 from mindpixel.mist.queries.results import results_of
 from mindpixel.people.rules.addresses import site_url
@@ -50,7 +50,7 @@ def about(request: HttpRequest) -> HttpResponse:
         "settling_share": settling.SETTLING_SHARE,
         "max_unsure_share": settling.MAX_UNSURE_SHARE,
         "vote_limit": settling.vote_limit(settings.QUORUM),
-        "votes_per_address": status.VOTES_PER_ADDRESS,
+        "votes_per_address": counting.VOTES_PER_ADDRESS,
         "test_size": SHORTEST_TEST_SIZE,
         "chance_of_more_than_half": scoring.p_value(SHORTEST_TEST_SIZE // 2 + 1, SHORTEST_TEST_SIZE),
         "tries_per_lucky_score": round(1 / scoring.TAIL),

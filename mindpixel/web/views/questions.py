@@ -1,16 +1,17 @@
 """Browsing the corpus."""
 
 from django import forms
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from mindpixel.core.text import MAX_LENGTH, MAX_TOPIC_LENGTH
-from mindpixel.corpus.models import Pool, Status
+from mindpixel.corpus.models import Status
 from mindpixel.corpus.queries import questions, search, statistics
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, row_id
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import HtmxRequest, visitor
 
 PAGE_SIZE = 40
 STATUSES = (Status.SETTLED, search.PROVISIONAL, Status.OPEN, Status.CONTESTED)
@@ -25,33 +26,46 @@ class SearchForm(Form):
 
 @require_safe
 def browse(request: HttpRequest) -> HttpResponse:
-    asked = SearchForm.parse(request.GET)
-    found, before = search.search_questions(
-        words=asked["q"],
-        status=asked["status"],
-        topic=asked["topic"],
-        before=asked["before"],
+    """List or search the public questions."""
+    filters = SearchForm.parse(request.GET)
+    page, before = search.search_questions(
+        words=filters["q"],
+        status=filters["status"],
+        topic=filters["topic"],
+        before=filters["before"],
         limit=PAGE_SIZE,
     )
-    shown_answers.remember_questions(request, found)
-    context = {"asked": asked, "questions": found, "before": before, "statuses": STATUSES}
-    return render(
-        request, "questions/browse.html", {**context, "topics": statistics.get_statistics()["topics"]}
-    )
+    shown_answers.remember_questions(request, page)
+    context = {
+        "filters": filters,
+        "questions": page,
+        "before": before,
+        "statuses": STATUSES,
+        "topics": statistics.get_statistics()["topics"],
+        "max_length": MAX_LENGTH,
+    }
+    return render(request, "questions/browse.html", context)
 
 
 @require_safe
-def question(request: HttpRequest, question_id: int) -> HttpResponse:
+def question(request: HtmxRequest, question_id: int) -> HttpResponse:
+    """Show one question. While it waits for an answer, htmx polls this view for its status."""
     person = visitor(request)
-    found = questions.get_question(questions.questions_visible_to(person), question_id)
+    question = questions.get_question(questions.questions_visible_to(person), question_id)
+    own = bool(person.pk) and question.author_id == person.pk
+    revealed = person.is_staff or not question.sealed
+    takes_votes = revealed and question.status == Status.OPEN
     context = {
-        "question": found,
-        "own": bool(person.pk) and found.author_id == person.pk,
-        "revealed": found.pool == Pool.PRACTICE or person.is_staff,
+        "question": question,
+        "own": own,
+        "revealed": revealed,
+        "polls": takes_votes and not question.provisional,
+        "offers_next_person": takes_votes and own and not settings.SITE_URL,
+        "progress_max": max(settings.QUORUM, question.tally.total + 1),
     }
-    if "HX-Request" in request.headers:
-        shown_answers.remember_questions(request, [found])
-        return render(request, "questions/standing.html", context)
-    alike = [other for other in search.similar_questions(found.text, limit=4) if other != found]
-    shown_answers.remember_questions(request, [found, *alike])
-    return render(request, "questions/question.html", {**context, "similar": alike})
+    if request.htmx:
+        shown_answers.remember_questions(request, [question])
+        return render(request, "questions/status.html", context)
+    similar = [other for other in search.similar_questions(question.text, limit=4) if other != question]
+    shown_answers.remember_questions(request, [question, *similar])
+    return render(request, "questions/question.html", {**context, "similar": similar})

@@ -1,6 +1,5 @@
 """Voting. With htmx the ballot is swapped in place; without, each step redirects to the voting page."""
 
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -18,14 +17,17 @@ from mindpixel.core.text import clean_language
 from mindpixel.corpus.actions import dealing, flagging, voting
 from mindpixel.corpus.models import Flag
 from mindpixel.corpus.queries import statistics, voters
+from mindpixel.corpus.queries.replies import VoteReply, get_vote_reply
+from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.rules.addresses import client_address
 from mindpixel.people.rules.tokens import clean_code
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice, row_id
-from mindpixel.web.visitors import visit, visitor
+from mindpixel.web.visitors import HtmxRequest, visit, visitor
 
+# The number of votes in one round.
 ROUND = 10
 
 
@@ -44,95 +46,105 @@ class UndoForm(Form):
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def vote(request: HttpRequest) -> HttpResponse:
+def vote(request: HtmxRequest) -> HttpResponse:
+    """Show the voting page, or record a vote."""
     if request.method != "POST":
         latest = voters.latest_votes(visitor(request), 1) if "voted" in request.GET else []
-        context = ballot_context(request, voting.get_vote_reply(latest[0]) if latest else None)
-        return render(
-            request, "vote/page.html", {**context, "languages": statistics.get_statistics()["languages"]}
-        )
+        context = ballot_context(request, get_vote_reply(latest[0]) if latest else None)
+        languages = statistics.get_statistics()["languages"]
+        if len(languages) > 1:
+            context["other_languages"] = [code for code in languages if code != context["language"]]
+        return render(request, "vote/page.html", context)
     rate_limits.spend(request, rate_limits.VOTES, visitor(request))
     fields = VoteForm.parse(request.POST)
-    person = shown_answers.save_waiting(request)
+    person = shown_answers.save_ids_in_cookie(request)
     try:
         reply = voting.cast_vote(person=person, address=client_address(request), **fields)
     except Conflict as refusal:
-        return _ballot(request, note=refusal.detail)
+        return _next_ballot(request, note=refusal.detail)
     visit(request).known = reply.vote.person
-    return _ballot(
+    return _next_ballot(
         request, reply, "Your votes now count, your earlier ones too." if reply.began_counting else ""
     )
 
 
 @require_POST
-def undo(request: HttpRequest) -> HttpResponse:
+def undo(request: HtmxRequest) -> HttpResponse:
+    """Withdraw the visitor's latest vote."""
     rate_limits.spend(request, rate_limits.VOTES, visitor(request))
     voting.undo_vote(person=visitor(request), **UndoForm.parse(request.POST))
-    return _ballot(
+    return _next_ballot(
         request, note="Vote withdrawn. You have seen its tally, so that question will not come back."
     )
 
 
 @require_POST
-def flag(request: HttpRequest) -> HttpResponse:
+def flag(request: HtmxRequest) -> HttpResponse:
+    """Report the question on the ballot to the moderators."""
     rate_limits.spend(request, rate_limits.VOTES, visitor(request))
     flagging.flag_question(
         person=visitor(request), address=client_address(request), **FlagForm.parse(request.POST)
     )
     visit(request).known = get_or_create_guest(visitor(request))
-    return _ballot(request, note="Thank you. A moderator will look at it, and you will not see it again.")
+    return _next_ballot(
+        request, note="Thank you. A moderator will look at it, and you will not see it again."
+    )
 
 
 @require_POST
 def next_person(request: HttpRequest) -> HttpResponse:
+    """Make this browser a new guest, so that several people can share it on a private site."""
     if settings.SITE_URL:
         raise NotFound("On a public site, one browser is one voter.")
     visit(request).hand_over()
     if room := clean_code(request.POST.get("room", "")):
         return redirect("room", room)
     messages.info(request, "Hello, next person. You are a new voter.")
-    return redirect(_voting_page(request))
+    return redirect(_voting_url(request))
 
 
 @require_POST
 def first_person(request: HttpRequest) -> HttpResponse:
+    """Give a shared browser back to the guest who first handed it over."""
     visit(request).hand_back()
     return redirect("mine")
 
 
-def ballot_context(request: HttpRequest, reply: voting.VoteReply | None = None) -> dict[str, Any]:
+def ballot_context(request: HttpRequest, reply: VoteReply | None = None) -> dict[str, Any]:
+    """Deal the visitor's next question, and return the context for `vote/ballot.html`."""
     person, language = visitor(request), _language(request)
     deal = dealing.deal_question(person=person, language=language)
-    if deal and deal.question.pk in shown_answers.waiting_in_cookie(request):
-        person = shown_answers.save_waiting(request)
+    if deal and deal.question.pk in shown_answers.ids_in_cookie(request):
+        person = shown_answers.save_ids_in_cookie(request)
         deal = dealing.deal_question(person=person, language=language)
-    cast = deal.votes_cast if deal else 0
-    context: dict[str, Any] = {
+    if reply and reply.vote.withdrawn:
+        reply = None
+    context = {
         "deal": deal,
         "reply": reply,
         "language": language,
         "reasons": Flag.Reason.choices,
+        "votes_per_address": VOTES_PER_ADDRESS,
     }
-    context["has_anchors"] = partial(dealing.has_anchors_left, person, language)
-    if reply and not reply.vote.withdrawn and deal and cast % ROUND == 0:
-        return {
-            **context,
-            "round": [v for v in reversed(voters.latest_votes(person, ROUND)) if not v.withdrawn],
-        }
-    return {**context, "place": cast % ROUND + 1, "round_size": ROUND}
+    votes_in_round = deal.votes_cast % ROUND if deal else 0
+    if reply and deal and votes_in_round == 0:
+        votes = reversed(voters.latest_votes(person, ROUND))
+        return {**context, "round": [vote for vote in votes if not vote.withdrawn]}
+    return {**context, "votes_in_round": votes_in_round, "round_size": ROUND}
 
 
-def _ballot(request: HttpRequest, reply: voting.VoteReply | None = None, note: str = "") -> HttpResponse:
-    if "HX-Request" in request.headers:
+def _next_ballot(request: HtmxRequest, reply: VoteReply | None = None, note: str = "") -> HttpResponse:
+    """Respond with the next ballot: as a fragment for htmx, or else as a redirect to the voting page."""
+    if request.htmx:
         return render(request, "vote/ballot.html", {**ballot_context(request, reply), "note": note})
     if note:
         messages.info(request, note)
-    return redirect(_voting_page(request, **({"voted": "1"} if reply else {})))
+    return redirect(_voting_url(request, **({"voted": "1"} if reply else {})))
 
 
 def _language(request: HttpRequest) -> str:
     return clean_language(request.POST.get("language") or request.GET.get("language", ""))
 
 
-def _voting_page(request: HttpRequest, **query: str) -> str:
+def _voting_url(request: HttpRequest, **query: str) -> str:
     return f"{reverse('vote')}?{urlencode({'language': _language(request), **query})}"

@@ -1,0 +1,73 @@
+"""Which votes count towards a question's answer.
+
+The rule is written twice here. `counted_ballots` is the plain version, which every vote and recount uses.
+`counted_mask` is the same rule on arrays, so that `recompute` can check millions of votes in seconds.
+A property test checks that they agree.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mindpixel.corpus.models import Vote
+
+VOTES_PER_ADDRESS = 2
+
+
+class Ballot(NamedTuple):
+    """A vote, with everything about it and its voter that decides whether it counts."""
+
+    id: int
+    answer: int
+    trust: int
+    address: str
+    is_check: bool
+    withdrawn: bool
+    voter_banned: bool
+    voter_qualified: bool
+    # What is stored in `Vote.counted`, which a recount compares with its own result.
+    was_counted: bool = False
+
+
+def counted_ballots(ballots: Iterable[Ballot]) -> list[Ballot]:
+    """Return the ballots that count. They must be those of one question, oldest first."""
+    counted = []
+    counted_from_address: Counter[str] = Counter()
+    for ballot in ballots:
+        # Voters qualify by matching the checks, so counting those would turn noise into agreement.
+        if ballot.is_check or ballot.withdrawn or ballot.voter_banned or ballot.trust == Vote.Trust.NEVER:
+            continue
+        if ballot.trust == Vote.Trust.GATED:
+            if not ballot.voter_qualified or counted_from_address[ballot.address] >= VOTES_PER_ADDRESS:
+                continue
+            counted_from_address[ballot.address] += 1
+        counted.append(ballot)
+    return counted
+
+
+def counted_mask(votes: Mapping[str, NDArray[Any]]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Return whether each vote counts, and whether it is left out only because of its address.
+
+    `votes` has an array for `question` and for each field of `Ballot` that the rule reads, with addresses as
+    32-bit numbers. Each question's votes must be oldest first.
+    """
+    gated = votes["trust"] == Vote.Trust.GATED
+    excluded = votes["is_check"] | votes["withdrawn"] | votes["voter_banned"]
+    eligible = ~excluded & (votes["trust"] != Vote.Trust.NEVER) & (votes["voter_qualified"] | ~gated)
+
+    limited = np.flatnonzero(eligible & gated)
+    question_and_address = votes["question"][limited].astype(np.int64) << 32 | votes["address"][limited]
+    order = np.argsort(question_and_address, kind="stable")
+    over_limit = np.zeros(len(eligible), bool)
+    over_limit[limited[order[~among_first(question_and_address[order], VOTES_PER_ADDRESS)]]] = True
+    return eligible & ~over_limit, over_limit
+
+
+def among_first(sorted_values: NDArray[Any], count: int) -> NDArray[np.bool_]:
+    """Return whether each value is among the first `count` in its run of equal values."""
+    is_early = np.ones(len(sorted_values), bool)
+    is_early[count:] = sorted_values[count:] != sorted_values[:-count]
+    return is_early
