@@ -52,7 +52,7 @@ from mindpixel.corpus.models import CachedValue
 from mindpixel.db import sql
 
 def open_transactions():
-    return sql.rows(
+    return sql.fetch_rows(
         "SELECT query FROM pg_stat_activity"
         " WHERE state = 'idle in transaction' AND datname = current_database()"
     )

@@ -156,7 +156,7 @@ def _add_to_counter(limit: Limit, key: str, cost: int) -> tuple[int, int]:
     """Add the cost to a counter. Return its new total, and the seconds until it is reset."""
     now = int(time.time())
     parameters = {"key": key, "cost": cost, "now": now, "next_reset": now + limit.seconds}
-    used, resets_at = sql.rows(_ADD_TO_COUNTER, parameters)[0]
+    used, resets_at = sql.fetch_rows(_ADD_TO_COUNTER, parameters)[0]
     return used, resets_at - now
 
 
