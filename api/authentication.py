@@ -26,6 +26,6 @@ class KeyOrSessionAuthentication(SessionAuthentication):
         super().enforce_csrf(request._request)  # type: ignore[arg-type]
 
 
-def taker(request: Request) -> dict[str, Any]:
+def get_taker(request: Request) -> dict[str, Any]:
     """Return the account and the machine behind the request, as keyword arguments for an action."""
     return {"person": request.user if request.user.is_authenticated else None, "machine": request.auth}

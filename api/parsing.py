@@ -23,7 +23,7 @@ class AlwaysJSONNegotiation(DefaultContentNegotiation):
         return renderer, renderer.media_type
 
 
-def body(request: Request, serializer_class: type[Serializer]) -> dict[str, Any]:
+def parse_body(request: Request, serializer_class: type[Serializer]) -> dict[str, Any]:
     """Return the validated fields of the request's body, without those that are null.
 
     The body is read as JSON whatever its Content-Type, because `curl -d` labels it as a form.
@@ -41,12 +41,12 @@ def body(request: Request, serializer_class: type[Serializer]) -> dict[str, Any]
     return _validate(data, serializer_class)
 
 
-def query(request: Request, serializer_class: type[Serializer]) -> dict[str, Any]:
+def parse_query(request: Request, serializer_class: type[Serializer]) -> dict[str, Any]:
     """Return the validated parameters of the request's query string."""
     return _validate(request.query_params.dict(), serializer_class)
 
 
-def refuse_unknown(names: Iterable[str], known_names: Iterable[str]) -> None:
+def refuse_unknown_fields(names: Iterable[str], known_names: Iterable[str]) -> None:
     """Raise a refusal that lists the known fields, if any of the names is not among them."""
     if unknown := sorted(set(names).difference(known_names)):
         name = unknown[0][:MAX_NAME_LENGTH_SHOWN]
@@ -58,7 +58,7 @@ def refuse_unknown(names: Iterable[str], known_names: Iterable[str]) -> None:
 
 def _validate(data: Mapping[str, Any], serializer_class: type[Serializer]) -> dict[str, Any]:
     serializer = serializer_class(data=data)
-    refuse_unknown(data, serializer.fields)
+    refuse_unknown_fields(data, serializer.fields)
     serializer.is_valid(raise_exception=True)
     return {name: value for name, value in serializer.validated_data.items() if value is not None}
 

@@ -25,7 +25,7 @@ class ProblemSerializer(serializers.Serializer):
     retry_after = serializers.IntegerField(required=False, help_text="Seconds, with 429 and 503.")
 
 
-def replies(status: int, schema: Any, *problem_statuses: int) -> dict[Any, Any]:
+def describe_responses(status: int, schema: Any, *problem_statuses: int) -> dict[Any, Any]:
     """Return the `responses` of an operation for `extend_schema`: its success, and all of its refusals."""
     responses: dict[Any, Any] = {status: schema}
     for problem_status in sorted({*COMMON_PROBLEM_STATUSES, *problem_statuses}):
@@ -68,6 +68,6 @@ class MachineKeyScheme(OpenApiAuthenticationExtension):
         return {"type": "http", "scheme": "bearer"}
 
 
-def typed(typed_dict: type) -> Any:
+def schema_of(typed_dict: type) -> Any:
     """Return the OpenAPI schema of a TypedDict."""
     return resolve_type_hint(typed_dict)

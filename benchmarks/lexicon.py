@@ -20,7 +20,7 @@ import mindpixel
 from mindpixel.core.scoring import wilson
 from mindpixel.lexicon import pmi
 from mindpixel.lexicon.lsa import load_lsa_space
-from mindpixel.lexicon.storage import FILE_NAME, Lexicon, load
+from mindpixel.lexicon.storage import FILE_NAME, Lexicon, load_lexicon
 
 STARTER = Path(mindpixel.__file__).parent / "corpus" / "starter-1.csv"
 
@@ -59,7 +59,7 @@ def measure_cost(corpus: Path, folder: Path, repeats: int) -> Lexicon:
     print(f"{repeats} copies: {seconds:.1f} s, {repeated_peak:.0f} MB ({repeated_peak / peak:.2f} times)")
     # The lexicon is loaded last, because a child process starts with its parent's peak memory.
     start = time.perf_counter()
-    lexicon = load(folder / "once")
+    lexicon = load_lexicon(folder / "once")
     lexicon.find_word_id("word")
     size = (folder / "once" / FILE_NAME).stat().st_size
     print(f"Load: {time.perf_counter() - start:.2f} s for {size / 1e6:.0f} MB")
@@ -99,7 +99,9 @@ def mark_synonyms(lexicon: Lexicon, path: Path) -> list[bool | None]:
 def mark_questions(lexicon: Lexicon, path: Path) -> list[bool | None]:
     """Return whether each answer was correct, or None where the corpus gave no evidence."""
     with path.open(encoding="utf-8", newline="") as file:
-        pairs = [(pmi.answer(lexicon, row["question"]), row["answer"]) for row in csv.DictReader(file)]
+        pairs = [
+            (pmi.answer_question(lexicon, row["question"]), row["answer"]) for row in csv.DictReader(file)
+        ]
     return [None if answer is None else answer == (key == "yes") for answer, key in pairs]
 
 

@@ -23,16 +23,16 @@ SEALED_SHARE = read.number("MINDPIXEL_SEALED_SHARE", 0.5, low=0.0, high=1.0)
 SEALED_DAYS = read.number("MINDPIXEL_SEALED_DAYS", 365, low=1, high=36_500)
 SEALED_EXPOSURE = read.number("MINDPIXEL_SEALED_EXPOSURE", 500, low=1, high=10**9)
 HOLD_ALL = read.switch("MINDPIXEL_HOLD_ALL", False)
-HOLD_WORDS = environment.text("MINDPIXEL_HOLD_WORDS").split(",")
+HOLD_WORDS = environment.read_text("MINDPIXEL_HOLD_WORDS").split(",")
 RATE_LIMITS = read.switch("MINDPIXEL_RATE_LIMITS", True)
 METRICS_TOKEN = read.long_secret("MINDPIXEL_METRICS_TOKEN", 16)
 PROXIES = read.number("MINDPIXEL_PROXIES", 0, low=0, high=10)
 WITNESS_URL = read.url("MINDPIXEL_WITNESS_URL", "https", "http")
-WITNESS_MODEL = environment.text("MINDPIXEL_WITNESS_MODEL")
+WITNESS_MODEL = environment.read_text("MINDPIXEL_WITNESS_MODEL")
 WITNESS_KEY = read.key("MINDPIXEL_WITNESS_KEY")
-WITNESS_PERSONA = environment.text("MINDPIXEL_WITNESS_PERSONA")
-WITNESS_HOSTS = environment.text("MINDPIXEL_WITNESS_HOSTS").lower().replace(",", " ").split()
-if bool(environment.text("MINDPIXEL_WITNESS_URL")) != bool(WITNESS_MODEL):
+WITNESS_PERSONA = environment.read_text("MINDPIXEL_WITNESS_PERSONA")
+WITNESS_HOSTS = environment.read_text("MINDPIXEL_WITNESS_HOSTS").lower().replace(",", " ").split()
+if bool(environment.read_text("MINDPIXEL_WITNESS_URL")) != bool(WITNESS_MODEL):
     read.reject(
         "Only one of MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL is set.", "Set both, or neither."
     )

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from mindpixel.corpus.models import Question, Status
 from mindpixel.corpus.queries.search import PROVISIONAL
-from mindpixel.mist.queries.documents import WORDS, YesOrNo
+from mindpixel.mist.queries.documents import ANSWER_WORDS, YesOrNo
 
 OPTIONAL: dict[str, Any] = {"required": False, "allow_blank": True}
 
@@ -43,7 +43,7 @@ class QuestionSerializer(serializers.ModelSerializer):
         )
 
     def get_answer(self, question: Question) -> YesOrNo | None:
-        return None if question.answer is None else WORDS[question.answer]
+        return None if question.answer is None else ANSWER_WORDS[question.answer]
 
     def get_votes(self, question: Question) -> Votes | None:
         return Votes(yes=question.yes, no=question.no, unsure=question.unsure) if question.decided else None

@@ -8,7 +8,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from api import parsing
 from api.corpus import serializers
-from api.schema import replies
+from api.schema import describe_responses
 from mindpixel.corpus.queries import search, statistics
 from mindpixel.corpus.queries.questions import get_question, public_questions
 from mindpixel.mist.queries.people_scores import get_people_scores
@@ -18,32 +18,36 @@ from mindpixel.people.rules.addresses import site_url
 @extend_schema(
     operation_id="list_questions",
     parameters=[serializers.QuestionFilterSerializer],
-    responses=replies(200, serializers.QuestionListSerializer),
+    responses=describe_responses(200, serializers.QuestionListSerializer),
 )
 @api_view(["GET"])
 def questions(request: Request) -> Response:
     """Public questions, newest first."""
-    matches, before = search.search_questions(**parsing.query(request, serializers.QuestionFilterSerializer))
+    matches, before = search.search_questions(
+        **parsing.parse_query(request, serializers.QuestionFilterSerializer)
+    )
     url = site_url(request) + request.get_full_path()
     page = {"results": matches, "next": replace_query_param(url, "before", before) if before else None}
     return Response(serializers.QuestionListSerializer(page).data)
 
 
-@extend_schema(operation_id="get_question", responses=replies(200, serializers.QuestionSerializer, 404))
+@extend_schema(
+    operation_id="get_question", responses=describe_responses(200, serializers.QuestionSerializer, 404)
+)
 @api_view(["GET"])
 def question(request: Request, id: int) -> Response:
     """One public question."""
     return Response(serializers.QuestionSerializer(get_question(public_questions(), id)).data)
 
 
-@extend_schema(operation_id="list_topics", responses=replies(200, serializers.TopicListSerializer))
+@extend_schema(operation_id="list_topics", responses=describe_responses(200, serializers.TopicListSerializer))
 @api_view(["GET"])
 def topics(request: Request) -> Response:
     """The topics of public questions, largest first."""
     return Response({"results": statistics.get_statistics()["topics"], "next": None})
 
 
-@extend_schema(operation_id="get_stats", responses=replies(200, serializers.StatsSerializer))
+@extend_schema(operation_id="get_stats", responses=describe_responses(200, serializers.StatsSerializer))
 @api_view(["GET"])
 def stats(request: Request) -> Response:
     """Counts, agreement between voters, and how people score."""

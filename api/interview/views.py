@@ -9,9 +9,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from api import parsing
-from api.authentication import taker
+from api.authentication import get_taker
 from api.mist.requests import OPTIONAL, RunSerializer
-from api.schema import replies, typed
+from api.schema import describe_responses, schema_of
 from mindpixel.core.text import MAX_ANSWER_LENGTH
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Form, Interview
@@ -20,7 +20,7 @@ from mindpixel.interview.queries.interviews import get_interview_by_key
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 
-INTERVIEW_SCHEMA = typed(documents.InterviewDocument)
+INTERVIEW_SCHEMA = schema_of(documents.InterviewDocument)
 
 
 class InterviewRequestSerializer(RunSerializer):
@@ -52,7 +52,7 @@ class AnswerRequestSerializer(serializers.Serializer):
 @extend_schema(
     operation_id="start_interview",
     request=InterviewRequestSerializer,
-    responses=replies(201, INTERVIEW_SCHEMA, 403, 413, 429),
+    responses=describe_responses(201, INTERVIEW_SCHEMA, 403, 413, 429),
     examples=[
         OpenApiExample("A short one", {"form": "short", "run": {"model": "my-bot"}}, request_only=True)
     ],
@@ -60,13 +60,17 @@ class AnswerRequestSerializer(serializers.Serializer):
 @api_view(["POST"])
 def interviews(request: Request) -> Response:
     """Start an interview, and get its first prompt."""
-    fields = parsing.body(request, InterviewRequestSerializer)
+    fields = parsing.parse_body(request, InterviewRequestSerializer)
     rate_limits.spend(request, rate_limits.INTERVIEWS, request.auth or request.user)
-    return _respond_with_document(request, taking.start_interview(**taker(request), **fields), status=201)
+    return _respond_with_document(request, taking.start_interview(**get_taker(request), **fields), status=201)
 
 
-@extend_schema(methods=["GET"], operation_id="get_interview", responses=replies(200, INTERVIEW_SCHEMA, 429))
-@extend_schema(methods=["DELETE"], operation_id="delete_interview", responses=replies(204, None, 403))
+@extend_schema(
+    methods=["GET"], operation_id="get_interview", responses=describe_responses(200, INTERVIEW_SCHEMA, 429)
+)
+@extend_schema(
+    methods=["DELETE"], operation_id="delete_interview", responses=describe_responses(204, None, 403)
+)
 @api_view(["GET", "DELETE"])
 def interview(request: Request, id: str) -> Response:
     """The answers so far and the next prompt, or the profile once it is finished. DELETE erases it."""
@@ -75,22 +79,24 @@ def interview(request: Request, id: str) -> Response:
         taking.delete_interview(interview=interview, key=id)
         return Response(status=204)
     with rate_limits.metered(request, request.auth or request.user):
-        taking.resume_interview(interview)
+        taking.resume_interview(interview=interview, key=id)
         return _respond_with_document(request, interview)
 
 
 @extend_schema(
     operation_id="answer_interview",
     request=AnswerRequestSerializer,
-    responses=replies(200, INTERVIEW_SCHEMA, 403, 409, 413, 429),
+    responses=describe_responses(200, INTERVIEW_SCHEMA, 403, 409, 413, 429),
 )
 @api_view(["POST"])
 def answers(request: Request, id: str) -> Response:
     """Answer the current prompt, and get the next. Later prompts depend on earlier answers."""
     interview = get_interview_by_key(id)
-    fields = parsing.body(request, AnswerRequestSerializer)
+    fields = parsing.parse_body(request, AnswerRequestSerializer)
     with rate_limits.metered(request, request.auth or request.user):
-        taking.answer_prompt(interview=interview, position=fields["position"], text=fields.get("answer"))
+        taking.answer_prompt(
+            interview=interview, key=id, position=fields["position"], text=fields.get("answer")
+        )
         return _respond_with_document(request, interview)
 
 

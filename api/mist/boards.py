@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from api import parsing
 from api.corpus.serializers import PeopleSerializer
-from api.schema import replies
+from api.schema import describe_responses
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.models import Release
 from mindpixel.mist.queries.documents import MachineDocument, machine_document
@@ -67,12 +67,12 @@ class ReleaseListSerializer(serializers.Serializer):
 @extend_schema(
     operation_id="get_leaderboard",
     parameters=[LeaderboardFilterSerializer],
-    responses=replies(200, LeaderboardSerializer),
+    responses=describe_responses(200, LeaderboardSerializer),
 )
 @api_view(["GET"])
 def leaderboard(request: Request) -> Response:
     """Machines' pooled scores. Only the sealed pool is ranked."""
-    filters = parsing.query(request, LeaderboardFilterSerializer)
+    filters = parsing.parse_query(request, LeaderboardFilterSerializer)
     pools = [filters["pool"]] if filters else [Pool.SEALED, Pool.PRACTICE]
     page = {
         "results": [row for pool in pools for row in list_leaderboard_rows(pool)],
@@ -83,7 +83,7 @@ def leaderboard(request: Request) -> Response:
     return Response(LeaderboardSerializer(page).data)
 
 
-@extend_schema(operation_id="list_releases", responses=replies(200, ReleaseListSerializer))
+@extend_schema(operation_id="list_releases", responses=describe_responses(200, ReleaseListSerializer))
 @api_view(["GET"])
 def releases(request: Request) -> Response:
     """The frozen pools that a battery can name."""

@@ -7,7 +7,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from api.parsing import refuse_unknown
+from api.parsing import refuse_unknown_fields
 from mindpixel.core.batteries import MAX_SIZE
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.mist.rules.readings import Answer
@@ -61,7 +61,7 @@ class AnswersField(serializers.Field):
             raise serializers.ValidationError(f"Send a list of at most {MAX_SIZE} answers.")
         for number, entry in enumerate(data, 1):
             if isinstance(entry, dict):
-                refuse_unknown(entry, ("id", "answer"))
+                refuse_unknown_fields(entry, ("id", "answer"))
             if not (isinstance(entry, dict) and type(entry.get("id")) is int and "answer" in entry):
                 raise serializers.ValidationError(
                     f'Entry {number} must look like {{"id": 1, "answer": "yes"}}.'

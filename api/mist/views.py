@@ -9,9 +9,9 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from api import parsing
-from api.authentication import taker
+from api.authentication import get_taker
 from api.mist.requests import AnswersRequestSerializer, BatteryRequestSerializer
-from api.schema import replies, typed
+from api.schema import describe_responses, schema_of
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.queries import documents
@@ -21,8 +21,8 @@ from mindpixel.mist.rules.scores import compare_results
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 
-BATTERY_SCHEMA = typed(documents.BatteryDocument)
-RESULT_SCHEMA = typed(documents.ResultDocument)
+BATTERY_SCHEMA = schema_of(documents.BatteryDocument)
+RESULT_SCHEMA = schema_of(documents.ResultDocument)
 
 
 class ComparisonDocument(TypedDict):
@@ -34,30 +34,30 @@ class ComparisonDocument(TypedDict):
 @extend_schema(
     operation_id="draw_battery",
     request=BatteryRequestSerializer,
-    responses=replies(201, BATTERY_SCHEMA, 403, 404, 409, 413, 429),
+    responses=describe_responses(201, BATTERY_SCHEMA, 403, 404, 409, 413, 429),
     examples=[OpenApiExample("Two questions", {"size": 2}, request_only=True)],
 )
 @api_view(["POST"])
 def batteries(request: Request) -> Response:
     """Draw a battery: half yes and half no, in random order."""
-    battery_request = BatteryRequest(**parsing.body(request, BatteryRequestSerializer))
+    battery_request = BatteryRequest(**parsing.parse_body(request, BatteryRequestSerializer))
     size = get_result(battery_request.same_as).size if battery_request.same_as else battery_request.size
-    rate_limits.spend_draw(request, request.auth or request.user, size)
-    battery = drawing.draw_battery(battery_request, **taker(request))
+    rate_limits.spend_on_battery(request, request.auth or request.user, size)
+    battery = drawing.draw_battery(battery_request, **get_taker(request))
     return Response(documents.battery_document(battery), status=201)
 
 
-@extend_schema(operation_id="get_battery", responses=replies(200, BATTERY_SCHEMA, 404, 410))
+@extend_schema(operation_id="get_battery", responses=describe_responses(200, BATTERY_SCHEMA, 404, 410))
 @api_view(["GET"])
 def battery(request: Request, id: str) -> Response:
     """The same battery again, to resume; with its result once it is graded."""
-    return Response(documents.resumed_document(get_battery(id), site=site_url(request)))
+    return Response(documents.battery_document_with_result(get_battery(id), site=site_url(request)))
 
 
 @extend_schema(
     operation_id="answer_battery",
     request=AnswersRequestSerializer,
-    responses=replies(200, RESULT_SCHEMA, 403, 404, 409, 410, 413, 429),
+    responses=describe_responses(200, RESULT_SCHEMA, 403, 404, 409, 410, 413, 429),
     examples=[
         OpenApiExample(
             "Two answers",
@@ -72,36 +72,38 @@ def answers(request: Request, id: str) -> Response:
     caller = request.auth or request.user
     rate_limits.spend(request, rate_limits.GRADINGS, caller)
     battery = get_battery(id)
-    fields = parsing.body(request, AnswersRequestSerializer)
+    fields = parsing.parse_body(request, AnswersRequestSerializer)
     with rate_limits.metered(request, caller):
-        result = grading.grade_battery(battery=battery, machine=taker(request)["machine"], **fields)
+        result = grading.grade_battery(battery=battery, machine=get_taker(request)["machine"], **fields)
     return Response(documents.result_document(result, site=site_url(request)))
 
 
 @extend_schema(
     operation_id="draw_retrial",
     request=None,
-    responses=replies(201, BATTERY_SCHEMA, 403, 404, 409, 410, 413, 429),
+    responses=describe_responses(201, BATTERY_SCHEMA, 403, 404, 409, 410, 413, 429),
 )
 @api_view(["POST"])
 def retrials(request: Request, id: str) -> Response:
     """The items of a graded battery in a new order."""
     # The request takes no fields, so this refuses any that were sent.
-    parsing.body(request, Serializer)
+    parsing.parse_body(request, Serializer)
     original = get_battery(id)
-    rate_limits.spend_draw(request, request.auth or request.user, original.size)
+    rate_limits.spend_on_battery(request, request.auth or request.user, original.size)
     retrial = drawing.draw_retrial(battery=original)
     return Response(documents.battery_document(retrial), status=201)
 
 
-@extend_schema(operation_id="get_result", responses=replies(200, RESULT_SCHEMA, 404))
+@extend_schema(operation_id="get_result", responses=describe_responses(200, RESULT_SCHEMA, 404))
 @api_view(["GET"])
 def result(request: Request, id: str) -> Response:
     """A result, which never changes."""
     return Response(documents.result_document(get_result(id), site=site_url(request)))
 
 
-@extend_schema(operation_id="compare_results", responses=replies(200, typed(ComparisonDocument), 404))
+@extend_schema(
+    operation_id="compare_results", responses=describe_responses(200, schema_of(ComparisonDocument), 404)
+)
 @api_view(["GET"])
 def comparison(request: Request, id: str, other_id: str) -> Response:
     """McNemar's exact test between two practice results on the same items."""

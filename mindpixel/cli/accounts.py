@@ -5,7 +5,7 @@ import getpass
 import secrets
 import sys
 
-from mindpixel.cli.common import Commands, add_command, open_site, say
+from mindpixel.cli.common import Commands, add_command, open_site, print_status
 from mindpixel.core.errors import Refusal
 
 GENERATED_PASSWORD_BYTES = 12
@@ -26,16 +26,18 @@ def account(options: argparse.Namespace) -> None:
     """
     open_site()
     from mindpixel.mist.actions.approving import approve_from_terminal
-    from mindpixel.people.actions.accounts import set_account
+    from mindpixel.people.actions.accounts import create_or_reset_account
     from mindpixel.people.models import Person, normalize_username
 
     typed_password = _ask_password()
     password = typed_password or secrets.token_urlsafe(GENERATED_PASSWORD_BYTES)
     is_new = not Person.objects.filter(username=normalize_username(options.name)).exists()
-    person, code = set_account(name=options.name, password=password, operator=options.operator)
+    person, code = create_or_reset_account(name=options.name, password=password, operator=options.operator)
     if is_new:
         approve_from_terminal(person)
-    say(f"{person} can now sign in at /account/sign-in/" + (" and use /admin/" if person.is_staff else ""))
+    print_status(
+        f"{person} can now sign in at /account/sign-in/" + (" and use /admin/" if person.is_staff else "")
+    )
     if not typed_password:
         print(f"Password: {password}")
     print(f"Recovery code: {code}")

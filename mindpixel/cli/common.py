@@ -17,7 +17,7 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn, TimeRemaini
 from rich.progress import Progress as Bar
 
 from mindpixel.core.errors import Refusal
-from mindpixel.files.replacing import replacing
+from mindpixel.files.atomic import write_atomically
 from mindpixel.files.rows import Progress, Rejected
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def add_group(commands: Commands, name: str, summary: str) -> Commands:
     return parser.add_subparsers(metavar="WHAT", required=True)
 
 
-def say(message: str) -> None:
+def print_status(message: str) -> None:
     """Print a message on standard error, so that standard output holds only the command's result."""
     print(message, file=sys.stderr, flush=True)
 
@@ -71,7 +71,7 @@ def open_site(*, migrate: bool = False) -> None:
         if held:
             schema.migrate(upgrade_postgresql=migrate)
             return
-    say("Waiting for another process that is checking, migrating or restoring the database.")
+    print_status("Waiting for another process that is checking, migrating or restoring the database.")
     with locks.site_lock(locks.MIGRATING):
         schema.migrate(upgrade_postgresql=migrate)
 
@@ -83,7 +83,7 @@ def print_check_warnings() -> None:
     from mindpixel.upkeep.checks import TAG
 
     for warning in sorted(run_checks(tags=[TAG]), key=str):
-        say(f"Warning: {warning.msg} {warning.hint}")
+        print_status(f"Warning: {warning.msg} {warning.hint}")
 
 
 def get_program_command() -> str:
@@ -106,21 +106,21 @@ def progress_bar(label: str) -> Iterator[Progress]:
             bar.update(task, completed=done, total=total or None)
             if bar.disable and total and time.monotonic() > last_printed_at + SECONDS_BETWEEN_PROGRESS_LINES:
                 last_printed_at = time.monotonic()
-                say(f"{label}: {done / total:.0%}")
+                print_status(f"{label}: {done / total:.0%}")
 
         yield show_progress
 
 
-def name_rejected(path: Path, rejected: Sequence[Rejected]) -> None:
+def print_rejected_rows(path: Path, rejected: Sequence[Rejected]) -> None:
     """Print the line number and the cause of each rejected row, up to `MAX_REJECTIONS_SHOWN`."""
     for row in rejected[:MAX_REJECTIONS_SHOWN]:
-        say(f"{path.name}, line {row.line}: {row.cause}")
+        print_status(f"{path.name}, line {row.line}: {row.cause}")
     if len(rejected) > MAX_REJECTIONS_SHOWN:
-        say(f"… and {len(rejected) - MAX_REJECTIONS_SHOWN:,} more rejected rows.")
+        print_status(f"… and {len(rejected) - MAX_REJECTIONS_SHOWN:,} more rejected rows.")
 
 
 @contextmanager
-def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+def open_output_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """Open a file for writing that replaces `path` only once it is complete.
 
     A failure therefore keeps the earlier file. A device or a pipe, such as /dev/stdout, is written directly.
@@ -131,5 +131,5 @@ def whole_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
         return
     if not path.parent.is_dir():
         raise Refusal(f"There is no folder {path.parent}.")
-    with replacing(path, mode) as file:
+    with write_atomically(path, mode) as file:
         yield file

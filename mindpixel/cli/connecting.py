@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from mindpixel.cli.common import open_site, say
+from mindpixel.cli.common import open_site, print_status
 from mindpixel.core import environment
 
 if TYPE_CHECKING:
@@ -26,5 +26,7 @@ def connect_to_site(address: str | None) -> Iterator["Site"]:
 
         yield LocalSite()
     else:
-        with closing(RemoteSite(address, key=environment.key(SITE_KEY_VARIABLE), notify=say)) as site:
+        with closing(
+            RemoteSite(address, key=environment.read_key(SITE_KEY_VARIABLE), notify=print_status)
+        ) as site:
             yield site

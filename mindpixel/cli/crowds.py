@@ -8,9 +8,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mindpixel.cli.common import Commands, add_command, name_rejected, progress_bar, say
+from mindpixel.cli.common import Commands, add_command, print_rejected_rows, print_status, progress_bar
 from mindpixel.core.errors import BadFile
-from mindpixel.files.formulas import guard
+from mindpixel.files.formulas import escape_formula
 from mindpixel.files.rows import Rejected
 from mindpixel.files.votes import read_known_answers, read_votes
 
@@ -50,7 +50,7 @@ def print_consensus(options: argparse.Namespace) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(("item", "answer", "probability"))
     for item, probability in zip(crowd.item_codes, probabilities.round(6).tolist(), strict=True):
-        writer.writerow((guard(item), "yes" if probability > 0.5 else "no", f"{probability:.6f}"))
+        writer.writerow((escape_formula(item), "yes" if probability > 0.5 else "no", f"{probability:.6f}"))
 
 
 def print_agreement(options: argparse.Namespace) -> None:
@@ -63,7 +63,9 @@ def print_agreement(options: argparse.Namespace) -> None:
             f"The answer column holds more than {MAX_CATEGORIES} different answers. Is it the right one?"
         )
     if crowd.answer_codes.keys() - {"yes", "no"}:
-        say(f"The answers are taken as categories: {', '.join(map(repr, sorted(crowd.answer_codes)))}.")
+        print_status(
+            f"The answers are taken as categories: {', '.join(map(repr, sorted(crowd.answer_codes)))}."
+        )
     measured = agreement.measure(crowd.count_by_item_and_answer())
     if options.json:
         print(json.dumps(asdict(measured)))
@@ -85,13 +87,13 @@ def _read_crowd(path: Path, *, any_label: bool) -> "Crowd":
 
     with progress_bar("Reading") as progress:
         crowd = collect_votes(read_votes(path, any_label=any_label, progress=progress))
-    name_rejected(path, crowd.rejected)
+    print_rejected_rows(path, crowd.rejected)
     if not len(crowd.items):
         raise BadFile(f"{path.name} has no vote that can be used.")
     if crowd.left_out:
-        say(f"Left out {crowd.left_out:,} votes that are unsure or marked as not counted.")
+        print_status(f"Left out {crowd.left_out:,} votes that are unsure or marked as not counted.")
     if crowd.repeats:
-        say(f"Left out {crowd.repeats:,} repeats: only a voter's first vote on an item is used.")
+        print_status(f"Left out {crowd.repeats:,} repeats: only a voter's first vote on an item is used.")
     return crowd
 
 
@@ -100,7 +102,7 @@ def _read_known_answers(path: Path, crowd: "Crowd") -> dict[str, bool]:
     known: dict[str, bool] = {}
     for row in read_known_answers(path):
         if isinstance(row, Rejected):
-            name_rejected(path, [row])
+            print_rejected_rows(path, [row])
         elif known.setdefault(row.item, row.answer) != row.answer:
             raise BadFile(
                 f"{path.name}, line {row.line}: this item was given the other answer before. Keep one."
@@ -109,5 +111,5 @@ def _read_known_answers(path: Path, crowd: "Crowd") -> dict[str, bool]:
     if items_without_votes and len(items_without_votes) == len(known):
         raise BadFile(f"No item in {path.name} has votes. The two files must use the same ids.")
     if items_without_votes:
-        say(f"{len(items_without_votes):,} items in {path.name} have no votes.")
+        print_status(f"{len(items_without_votes):,} items in {path.name} have no votes.")
     return known

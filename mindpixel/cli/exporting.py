@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from mindpixel.cli.common import Commands, add_command, open_site, say, whole_file
+from mindpixel.cli.common import Commands, add_command, open_output_file, open_site, print_status
 from mindpixel.core.errors import Refusal
 from mindpixel.files.writing import FORMATS, write_table
 
@@ -43,7 +43,7 @@ def export_table(options: argparse.Namespace) -> None:
         count = write_table(
             get_rows(public=options.public), columns=list(columns), format=format, stream=stream
         )
-    say(f"Exported {count:,} {options.table}.")
+    print_status(f"Exported {count:,} {options.table}.")
 
 
 def publish_snapshot(options: argparse.Namespace) -> None:
@@ -51,7 +51,7 @@ def publish_snapshot(options: argparse.Namespace) -> None:
     open_site()
     from mindpixel.upkeep import snapshots
 
-    print(snapshots.path_of(snapshots.CACHED_SNAPSHOT.rebuild(), snapshots.CARD).parent)
+    print(snapshots.get_file_path(snapshots.CACHED_SNAPSHOT.rebuild(), snapshots.DATA_CARD_FILE).parent)
 
 
 def _choose_format(options: argparse.Namespace) -> str:
@@ -72,8 +72,8 @@ def _open_output(path: Path | None) -> Iterator[BinaryIO]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
     elif path.suffix == ".gz":
-        with whole_file(path) as file, gzip.GzipFile(path.name, "wb", fileobj=file) as compressed:
+        with open_output_file(path) as file, gzip.GzipFile(path.name, "wb", fileobj=file) as compressed:
             yield cast(BinaryIO, compressed)
     else:
-        with whole_file(path) as file:
+        with open_output_file(path) as file:
             yield file

@@ -5,7 +5,15 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mindpixel.cli.common import Commands, add_command, add_group, name_rejected, open_site, progress_bar, say
+from mindpixel.cli.common import (
+    Commands,
+    add_command,
+    add_group,
+    open_site,
+    print_rejected_rows,
+    print_status,
+    progress_bar,
+)
 from mindpixel.core.errors import BadFile
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language
 
@@ -90,15 +98,15 @@ def import_votes_file(options: argparse.Namespace) -> None:
 
 def _print_report(report: "ImportReport", options: argparse.Namespace) -> None:
     """Print the rejected rows, the counts and the notes. Raise `BadFile` if every row was rejected."""
-    name_rejected(options.file, report.rejected)
+    print_rejected_rows(options.file, report.rejected)
     counts = {"added": report.added, "duplicates": report.duplicates, "rejected": len(report.rejected)}
     if options.json:
         print(json.dumps(counts))
     else:
         print(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) + ".")
     for note in report.notes:
-        say(note)
+        print_status(note)
     if options.dry_run:
-        say("This was a dry run: nothing was saved.")
+        print_status("This was a dry run: nothing was saved.")
     if report.rejected and not (report.added or report.duplicates):
         raise BadFile(f"No row of {options.file.name} could be used.")

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, Any
 
-from mindpixel.cli.common import Commands, add_command, progress_bar, say
+from mindpixel.cli.common import Commands, add_command, print_status, progress_bar
 from mindpixel.cli.connecting import LOCAL_LINK_NOTE, connect_to_site
 from mindpixel.cli.machine_options import add_machine_options, read_machine_settings
 from mindpixel.core.errors import Refusal
@@ -60,7 +60,7 @@ def run_interviews(options: argparse.Namespace) -> None:
         site = None
         for index in range(options.repeat):
             # Each interview gets a new machine, so that it remembers nothing of the one before.
-            with closing(build_machine(settings, notify=say)) as machine:
+            with closing(build_machine(settings, notify=print_status)) as machine:
                 # The site is opened only now, so that bad settings are refused before a database is made.
                 site = site or stack.enter_context(connect_to_site(options.site))
                 if options.resume and index == 0:
@@ -83,13 +83,13 @@ def _answer_remaining_prompts(site: "Site", machine: BaseMachine, interview: "Do
             while prompt := interview["prompt"]:
                 answer = machine.reply(_list_turns(interview))
                 if len(answer) > MAX_ANSWER_LENGTH:
-                    say(f"Answer {prompt['position']} was cut to {MAX_ANSWER_LENGTH:,} characters.")
+                    print_status(f"Answer {prompt['position']} was cut to {MAX_ANSWER_LENGTH:,} characters.")
                     answer = answer[:MAX_ANSWER_LENGTH]
                 interview = site.answer_interview(interview["id"], prompt["position"], answer)
                 show_progress(prompt["position"], interview["size"])
     finally:
         if interview["prompt"] and interview["answers"]:
-            say(f"Its answers are kept. To go on, add --resume {interview['id']}")
+            print_status(f"Its answers are kept. To go on, add --resume {interview['id']}")
     return interview
 
 

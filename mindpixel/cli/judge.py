@@ -17,15 +17,15 @@ from mindpixel.cli.common import (
     Commands,
     add_command,
     add_group,
-    name_rejected,
+    open_output_file,
+    print_rejected_rows,
+    print_status,
     progress_bar,
-    say,
-    whole_file,
 )
 from mindpixel.core import environment
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.core.text import clean_line
-from mindpixel.files.formulas import guard
+from mindpixel.files.formulas import escape_formula
 from mindpixel.files.rows import Rejected
 from mindpixel.judge.conversations import Conversation
 from mindpixel.judge.transcripts import read_conversations
@@ -67,7 +67,7 @@ def run_train(options: argparse.Namespace) -> None:
     from mindpixel.judge.trained import DEFAULT_FILE, save_trained_judge
     from mindpixel.judge.training import RECOMMENDED_WITNESSES_PER_KIND, select_usable, train_judge
 
-    path = options.model or environment.home() / DEFAULT_FILE
+    path = options.model or environment.ensure_data_folder() / DEFAULT_FILE
     _check_output_path(path, options.files)
     conversations = _read_files(options.files)
     lsa_judge = _load_optional_lsa_judge()
@@ -78,9 +78,11 @@ def run_train(options: argparse.Namespace) -> None:
 
     human_count, machine_count = judge.description["human"], judge.description["machine"]
     if lsa_judge is None:
-        say("Trained without LSA, which needs a lexicon: see `mindpixel lexicon build --help`.")
+        print_status("Trained without LSA, which needs a lexicon: see `mindpixel lexicon build --help`.")
     if min(human_count, machine_count) < RECOMMENDED_WITNESSES_PER_KIND:
-        say(f"With under {RECOMMENDED_WITNESSES_PER_KIND} witnesses of a kind, its probabilities are rough.")
+        print_status(
+            f"With under {RECOMMENDED_WITNESSES_PER_KIND} witnesses of a kind, its probabilities are rough."
+        )
     print(f"Trained on {human_count:,} human and {machine_count:,} machine witnesses, and saved {path}.")
 
 
@@ -101,13 +103,15 @@ def run_score(options: argparse.Namespace) -> None:
         scores = [judge.score(conversation, lsa_judge) for conversation in conversations]
         default_score, default_cause = judge.base_rate, "a witness who said nothing"
         if trained_count := sum(map(judge.trained_on, conversations)):
-            say(f"The judge was trained on {trained_count:,} of these, so their scores are no test of it.")
+            print_status(
+                f"The judge was trained on {trained_count:,} of these, so their scores are no test of it."
+            )
     else:
-        lsa_judge = load_lsa_judge(environment.home())
+        lsa_judge = load_lsa_judge(environment.ensure_data_folder())
         scores = [Score(lsa_judge.humanness(conversation), []) for conversation in conversations]
         default_score, default_cause = 0, "no question and answer with known words"
     if unscored := sum(score.human is None for score in scores):
-        say(
+        print_status(
             f"Gave {default_score:.3g} to {unscored:,} of {len(scores):,} conversations, for {default_cause}."
         )
 
@@ -115,7 +119,7 @@ def run_score(options: argparse.Namespace) -> None:
     writer.writerow(["id", "human", "reasons"] if options.explain else ["id", "human"])
     for conversation, score in zip(conversations, scores, strict=True):
         value = default_score if score.human is None else score.human
-        cells = [guard(conversation.id), f"{value:.9f}"]
+        cells = [escape_formula(conversation.id), f"{value:.9f}"]
         if options.explain:
             cells.append("; ".join(f"{reason} ({log_odds:+.2f})" for reason, log_odds in score.reasons))
         writer.writerow(cells)
@@ -146,7 +150,7 @@ def run_evaluate(options: argparse.Namespace) -> None:
     unit = "answer" if method == "lsa" and not options.by_conversation else "conversation"
     analysis = analyse_scores(scored, probabilities=method != "lsa")
     if options.svg:
-        with whole_file(options.svg) as file:
+        with open_output_file(options.svg) as file:
             file.write(draw_svg_chart(analysis.agents, format_title(method, unit)).encode())
     if options.json:
         left_out = len(conversations) - len(scored)
@@ -195,7 +199,7 @@ def _score_by_trained_judge(conversations: list[Conversation], path: Path) -> li
 def _score_by_lsa(conversations: list[Conversation], *, by_conversation: bool) -> list["ScoredConversation"]:
     from mindpixel.judge.lsa import load_lsa_judge
 
-    lsa_judge = load_lsa_judge(environment.home())
+    lsa_judge = load_lsa_judge(environment.ensure_data_folder())
     scored: list[ScoredConversation] = []
     for conversation in conversations:
         if cosines := lsa_judge.cosines(conversation):
@@ -214,7 +218,7 @@ def _read_files(paths: Sequence[Path], *, labels: bool = True) -> list[Conversat
             if str(path) in refusal.detail:
                 raise
             raise BadFile(f"{path}: {refusal.detail}") from None
-        name_rejected(path, [row for row in rows if isinstance(row, Rejected)])
+        print_rejected_rows(path, [row for row in rows if isinstance(row, Rejected)])
         accepted = [row for row in rows if isinstance(row, Conversation)]
         if not accepted:
             raise BadFile(f"{path.name} has no conversation that can be used.")
@@ -242,7 +246,7 @@ def _load_judges(path: Path) -> tuple["TrainedJudge", "LsaJudge | None"]:
         raise Refusal(f"{path}: {refusal.detail}") from None
     lsa_judge = _load_optional_lsa_judge() if judge.about["lsa"] else None
     if notice := judge.notice(lsa_judge):
-        say(notice)
+        print_status(notice)
     return judge, lsa_judge
 
 
@@ -251,13 +255,13 @@ def _load_optional_lsa_judge() -> "LsaJudge | None":
     from mindpixel.judge.lsa import load_lsa_judge
 
     try:
-        return load_lsa_judge(environment.home())
+        return load_lsa_judge(environment.ensure_data_folder())
     except Refusal as refusal:
         if refusal.code != "no_lexicon":
-            say(refusal.detail)
+            print_status(refusal.detail)
         return None
 
 
 def _report_left_out(count: int, cause: str) -> None:
     if count:
-        say(f"Left out {count:,} as {cause}.")
+        print_status(f"Left out {count:,} as {cause}.")

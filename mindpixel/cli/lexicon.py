@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mindpixel.cli.common import Commands, add_command, add_group, progress_bar, say
+from mindpixel.cli.common import Commands, add_command, add_group, print_status, progress_bar
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import clean_line
@@ -45,18 +45,20 @@ def run_build(options: argparse.Namespace) -> None:
     from mindpixel.lexicon.lsa_building import LSA_DIMENSIONS
     from mindpixel.lexicon.storage import save_lexicon
 
-    home = environment.home()
+    home = environment.ensure_data_folder()
     with progress_bar("Building") as progress:
         lexicon = build_lexicon(options.corpus, progress=progress)
     path = save_lexicon(lexicon, home)
     about = lexicon.about
     if about["pruned"]:
-        say("The corpus has more pairs of words than a lexicon holds, so the rarest were left out.")
+        print_status("The corpus has more pairs of words than a lexicon holds, so the rarest were left out.")
     lsa = about["lsa"]
     if lsa["passages"] < lsa["of_passages"]:
-        say(f"LSA was made from an even sample: {lsa['passages']:,} of {lsa['of_passages']:,} passages.")
+        print_status(
+            f"LSA was made from an even sample: {lsa['passages']:,} of {lsa['of_passages']:,} passages."
+        )
     if lsa["dimensions"] < LSA_DIMENSIONS:
-        say(
+        print_status(
             f"The corpus is too small for LSA's {LSA_DIMENSIONS} dimensions, and gave {lsa['dimensions']}. "
             "It needs thousands of articles, or of paragraphs with blank lines between them."
         )
@@ -97,16 +99,16 @@ def run_rate(options: argparse.Namespace) -> None:
 
 def _load_lexicon_and_check_words(subject: str, others: Sequence[str]) -> "Lexicon":
     """Load the lexicon, and tell the user which words it lacks. Refuse if it has no word of the subject."""
-    from mindpixel.lexicon.storage import load
+    from mindpixel.lexicon.storage import load_lexicon
     from mindpixel.lexicon.words import STOP_WORDS, split_words
 
-    lexicon = load(environment.home())
+    lexicon = load_lexicon(environment.ensure_data_folder())
     if not lexicon.find_word_ids(subject):
         raise Refusal(f"No evidence: {subject!r} is not in the lexicon, which omits rare and stop words.")
     words = dict.fromkeys(split_words(" ".join([subject, *others])))
     unknown_words = [word for word in words if word not in STOP_WORDS and lexicon.find_word_id(word) is None]
     if unknown_words:
-        say(f"Not in the lexicon: {', '.join(unknown_words)}.")
+        print_status(f"Not in the lexicon: {', '.join(unknown_words)}.")
     return lexicon
 
 

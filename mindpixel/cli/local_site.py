@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 
-from mindpixel.cli.common import say
+from mindpixel.cli.common import print_status
 from mindpixel.core import environment
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.corpus.actions.import_questions import load_starter
@@ -27,18 +27,18 @@ class LocalSite:
     """A `Site` that calls the same actions as the API, and so needs no running server."""
 
     def __init__(self) -> None:
-        key = environment.key(SITE_KEY_VARIABLE)
+        key = environment.read_key(SITE_KEY_VARIABLE)
         self._machine = get_machine_by_key(key) if key else None
         self.identity = ["local", self._machine.pk if self._machine else None]
         self._address = _find_address_for_links()
 
     def draw_battery(self, request: BatteryRequest) -> Document:
         if added := load_starter():
-            say(f"Loaded {added:,} starter questions.")
+            print_status(f"Loaded {added:,} starter questions.")
         return documents.battery_document(drawing.draw_battery(request, machine=self._machine))
 
     def get_battery(self, battery_id: str) -> Document:
-        return documents.resumed_document(batteries.get_battery(battery_id), site=self._address)
+        return documents.battery_document_with_result(batteries.get_battery(battery_id), site=self._address)
 
     def grade_battery(self, battery_id: str, answers: Mapping[int, Answer], run: dict[str, Any]) -> Document:
         result = grading.grade_battery(
@@ -58,11 +58,12 @@ class LocalSite:
 
     def resume_interview(self, interview_id: str) -> Document:
         interview = get_interview_by_key(interview_id)
-        taking.resume_interview(interview)
+        taking.resume_interview(interview=interview, key=interview_id)
         return interview_document(interview, site=self._address)
 
     def answer_interview(self, interview_id: str, position: int, answer: str) -> Document:
-        taking.answer_prompt(interview=get_interview_by_key(interview_id), position=position, text=answer)
+        interview = get_interview_by_key(interview_id)
+        taking.answer_prompt(interview=interview, key=interview_id, position=position, text=answer)
         return self.resume_interview(interview_id)
 
 

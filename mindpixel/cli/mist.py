@@ -5,7 +5,7 @@ import json
 from contextlib import closing
 from typing import Any
 
-from mindpixel.cli.common import Commands, add_command, progress_bar, say
+from mindpixel.cli.common import Commands, add_command, print_status, progress_bar
 from mindpixel.cli.connecting import LOCAL_LINK_NOTE, connect_to_site
 from mindpixel.cli.machine_options import add_machine_options, read_machine_settings
 from mindpixel.cli.mist_report import format_result
@@ -43,14 +43,17 @@ def run_mist(options: argparse.Namespace) -> None:
     """
     from mindpixel.machines.runner import BatteryRunner  # It loads the HTTP client, which --help must not.
 
-    home = environment.home()
+    home = environment.ensure_data_folder()
     request = BatteryRequest(**{name: getattr(options, name) for name in BatteryRequest.options()})
-    if options.baseline and environment.text("MINDPIXEL_KEY"):
-        say("MINDPIXEL_KEY is set, so this baseline's answers count towards that machine's score.")
+    if options.baseline and environment.read_text("MINDPIXEL_KEY"):
+        print_status("MINDPIXEL_KEY is set, so this baseline's answers count towards that machine's score.")
     settings = read_machine_settings(options) | {"seed": request.seed}
     results = []
-    with closing(build_machine(settings, notify=say)) as machine, connect_to_site(options.site) as site:
-        runner = BatteryRunner(site, machine, home, say, progress_bar)
+    with (
+        closing(build_machine(settings, notify=print_status)) as machine,
+        connect_to_site(options.site) as site,
+    ):
+        runner = BatteryRunner(site, machine, home, print_status, progress_bar)
         for result in runner.run(request, retrial=options.retrial, fresh=options.fresh):
             results.append(result)
             if not options.json:

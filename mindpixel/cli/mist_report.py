@@ -75,7 +75,7 @@ def _format_baseline_scores(result: Mapping[str, Any], home: Path) -> str:
     questions = [item["text"] for item in items]
     expected_answers = [item["expected"] == "yes" for item in items]
     scores = []
-    for baseline in baselines.available(seed=seed, home=home):
+    for baseline in baselines.list_available_baselines(seed=seed, home=home):
         answers = baseline.answer_all(questions)
         correct = sum(answer == expected for answer, expected in zip(answers, expected_answers, strict=True))
         score = f"{baseline.name} {correct / len(items):.1%}"

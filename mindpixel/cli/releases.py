@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from mindpixel.cli.common import Commands, add_command, add_group, open_site, whole_file
+from mindpixel.cli.common import Commands, add_command, add_group, open_output_file, open_site
 from mindpixel.files import release_file
 
 
@@ -46,7 +46,7 @@ def run_save(options: argparse.Namespace) -> None:
     from mindpixel.mist.queries.releases import iterate_release_items
 
     release = get_or_store_release(options.name)
-    with whole_file(options.file) as stream:
+    with open_output_file(options.file) as stream:
         release_file.write(
             stream, name=release.name, digest=release.checksum, items=iterate_release_items(release)
         )

@@ -16,7 +16,7 @@ from mindpixel.cli.common import (
     get_program_command,
     open_site,
     print_check_warnings,
-    say,
+    print_status,
 )
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
@@ -88,9 +88,11 @@ def _load_starter_questions(*, only_if_empty: bool) -> None:
     from mindpixel.corpus.models import STARTER, Source
 
     if added := load_starter(only_if_empty=only_if_empty):
-        say(f"Loaded {added:,} starter questions.")
+        print_status(f"Loaded {added:,} starter questions.")
     elif not Source.objects.filter(name=STARTER).exists():
-        say("This site began with an import, so it has no starter questions. --starter would add them.")
+        print_status(
+            "This site began with an import, so it has no starter questions. --starter would add them."
+        )
 
 
 def _load_application() -> Any:
@@ -153,8 +155,12 @@ def _welcome_message(local_url: str) -> str:
     from django.conf import settings
 
     # A second terminal does not have this one's variables.
-    home = f"MINDPIXEL_HOME={shlex.quote(str(settings.HOME))} " if environment.text("MINDPIXEL_HOME") else ""
-    database_note = " (with this DATABASE_URL)" if environment.text("DATABASE_URL") else ""
+    home = (
+        f"MINDPIXEL_HOME={shlex.quote(str(settings.HOME))} "
+        if environment.read_text("MINDPIXEL_HOME")
+        else ""
+    )
+    database_note = " (with this DATABASE_URL)" if environment.read_text("DATABASE_URL") else ""
     program = get_program_command()
     lines = [
         f"Mindpixel is at {settings.SITE_URL or local_url}",

@@ -3,7 +3,14 @@
 import argparse
 from pathlib import Path
 
-from mindpixel.cli.common import Commands, add_command, open_site, say, set_up_django, whole_file
+from mindpixel.cli.common import (
+    Commands,
+    add_command,
+    open_output_file,
+    open_site,
+    print_status,
+    set_up_django,
+)
 from mindpixel.core.errors import Refusal
 
 
@@ -30,10 +37,10 @@ def backup(options: argparse.Namespace) -> None:
         advice = "This site is empty. If yours is not, check MINDPIXEL_HOME and DATABASE_URL."
         if options.file.is_file():
             raise Refusal(f"{advice} {options.file} was left as it is.")
-        say(f"Warning: {advice}")
-    with whole_file(options.file, mode=0o600) as stream:
+        print_status(f"Warning: {advice}")
+    with open_output_file(options.file, mode=0o600) as stream:
         rows = write_backup(stream)
-    say(f"Saved {rows:,} rows in {options.file}.")
+    print_status(f"Saved {rows:,} rows in {options.file}.")
 
 
 def restore(options: argparse.Namespace) -> None:
@@ -42,7 +49,7 @@ def restore(options: argparse.Namespace) -> None:
     from mindpixel.upkeep import restoring
 
     rows = restoring.restore_backup(options.file, replace=options.replace)
-    say(f"Restored {rows:,} rows.")
+    print_status(f"Restored {rows:,} rows.")
 
 
 def recompute(options: argparse.Namespace) -> None:
@@ -51,10 +58,10 @@ def recompute(options: argparse.Namespace) -> None:
     from mindpixel.upkeep.recompute import recompute
 
     recompute()
-    say("Every derived figure was rebuilt from the votes.")
+    print_status("Every derived figure was rebuilt from the votes.")
 
 
 def migrate(options: argparse.Namespace) -> None:
     """Bring the database up to this version. `serve`, `worker` and `beat` do so by themselves."""
     open_site(migrate=True)
-    say("The database is up to date.")
+    print_status("The database is up to date.")

@@ -25,7 +25,7 @@ def beat(options: argparse.Namespace) -> None:
 
 
 def _run_celery(*arguments: str) -> None:
-    if not environment.text("REDIS_URL"):
+    if not environment.read_text("REDIS_URL"):
         raise Refusal("Set REDIS_URL first. Without it, `mindpixel serve` does this work itself.")
     open_site(migrate=True)
     from django.db import connections

@@ -31,7 +31,7 @@ class Mindpixel(NamedTuple):
         return self.basis != "voted"
 
 
-def require_enough(*, size: int, yes: int, no: int, step: int = 2) -> None:
+def require_enough_questions(*, size: int, yes: int, no: int, step: int = 2) -> None:
     """Raise `Conflict` if a pool with these numbers of yes and no questions cannot fill a balanced battery.
 
     The error names the largest size that the pool can fill, rounded down to a multiple of `step`.
@@ -52,7 +52,7 @@ def draw_seeded(yes: Sequence[int], no: Sequence[int], *, size: int, seed: int) 
 
     Published scores depend on a seed giving the same draw in every version, so never change the result.
     """
-    require_enough(size=size, yes=len(yes), no=len(no))
+    require_enough_questions(size=size, yes=len(yes), no=len(no))
     drawn = _sample(yes, size // 2, f"yes:{seed}") + _sample(no, size // 2, f"no:{seed}")
     return _sample(drawn, size, f"order:{seed}")
 
@@ -73,7 +73,7 @@ def _sample(population: Sequence[int], count: int, seed: str) -> list[int]:
     return sample
 
 
-def checksum(items: Iterable[Mindpixel], *, with_key: bool = True) -> str:
+def compute_checksum(items: Iterable[Mindpixel], *, with_key: bool = True) -> str:
     """Return a checksum that is equal for the same items in any order.
 
     Pass `with_key=False` for sealed items. Otherwise guesses at their answers could be tested against the

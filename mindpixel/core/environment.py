@@ -30,22 +30,22 @@ class BadSetting(Refusal):
         self.problem, self.hint = problem, hint
 
 
-def text(name: str) -> str:
+def read_text(name: str) -> str:
     """Return the variable's value without surrounding spaces, or an empty string if it is not set."""
     return os.environ.get(name, "").strip()
 
 
-def key(name: str) -> str:
+def read_key(name: str) -> str:
     """Return the API key in the variable. Raise `BadSetting` unless it is printable ASCII."""
-    value = text(name)
+    value = read_text(name)
     if not (value.isascii() and value.isprintable()):
         raise BadSetting(f"{name} holds a character that no key has.", "Copy the key again.")
     return value
 
 
-def home() -> Path:
+def ensure_data_folder() -> Path:
     """Return the data folder, and create it if it is missing."""
-    folder = Path(text("MINDPIXEL_HOME") or platformdirs.user_data_dir("mindpixel", appauthor=False))
+    folder = Path(read_text("MINDPIXEL_HOME") or platformdirs.user_data_dir("mindpixel", appauthor=False))
     with _reporting_data_folder_errors(folder):
         folder = folder.expanduser().absolute()
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -100,7 +100,7 @@ class SettingsReader:
 
     def number(self, name: str, default: Number, *, low: Number, high: Number) -> Number:
         """Read a number from `low` to `high`, of the same type as the default."""
-        raw_value = text(name)
+        raw_value = read_text(name)
         with suppress(ValueError):
             value = type(default)(raw_value or default)
             if low <= value <= high:
@@ -114,7 +114,7 @@ class SettingsReader:
 
     def switch(self, name: str, default: bool) -> bool:
         """Read a setting that is on or off."""
-        value = text(name).lower()
+        value = read_text(name).lower()
         if value and value not in ON_WORDS + OFF_WORDS:
             self.reject(
                 f"{name} must be on or off, not {value!r}.",
@@ -124,7 +124,7 @@ class SettingsReader:
 
     def long_secret(self, name: str, length: int) -> str:
         """Read an optional secret that must have at least `length` characters."""
-        value = text(name)
+        value = read_text(name)
         if value and len(value) < length:
             self.reject(
                 f"{name} must be at least {length} characters long.", "Make one with: openssl rand -hex 32"
@@ -134,12 +134,12 @@ class SettingsReader:
     def key(self, name: str) -> str:
         """Read an optional API key."""
         with self._collecting_errors():
-            return key(name)
+            return read_key(name)
         return ""
 
     def url(self, name: str, *schemes: str) -> str:
         """Read an optional URL that must use one of the schemes."""
-        value = text(name)
+        value = read_text(name)
         with suppress(ValueError):
             parts = urlsplit(value)
             if not value or (parts.scheme in schemes and parts.port != 0):
@@ -172,7 +172,7 @@ class SettingsReader:
     def home(self) -> Path:
         """Return the data folder, and create it if it is missing."""
         with self._collecting_errors():
-            return home()
+            return ensure_data_folder()
         return Path(os.devnull)
 
     def secret_key(self, name: str, folder: Path) -> str:

@@ -10,7 +10,7 @@ _PIECE = re.compile(r"[a-z0-9\x80-\U0010ffff]+")
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff]+)")
 
 
-def terms(text: str, *, pairs: bool = True) -> list[str]:
+def extract_search_terms(text: str, *, pairs: bool = True) -> list[str]:
     """Return the text's distinct search terms, in order.
 
     The only ASCII characters in a term are letters and digits, so SQLite and PostgreSQL split the terms in

@@ -19,7 +19,7 @@ _ADDRESS = re.compile(r"https?://|\bwww\.|\w@\w+\.\w|\w\.(?:com|net|org|ru|xyz)\
 _FIRST_UNSPACED_CHARACTER = "\u0e00"
 
 
-def suspect_word(text: str, *, also: Iterable[str] = ()) -> str:
+def find_suspect_word(text: str, *, also: Iterable[str] = ()) -> str:
     """Return the first listed word, link or email address in the text, or an empty string.
 
     Only whole words match. `also` adds the site's own words to the built-in list.

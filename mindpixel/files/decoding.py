@@ -29,7 +29,7 @@ _CHARACTERS_PER_CONTROL = 50
 _BYTES_PER_ZERO = 100
 
 
-def decode(blocks: Iterator[bytes]) -> Iterator[str]:
+def decode_blocks(blocks: Iterator[bytes]) -> Iterator[str]:
     """Detect the encoding, and yield the text in chunks. Raise `BadFile` if the content is binary."""
     first_block = next(blocks)
     encoding = _detect_bom_or_utf16(first_block)

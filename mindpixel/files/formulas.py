@@ -7,7 +7,7 @@ _FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]|'*[\t\r]")
 _QUOTATION = re.compile(r"'[=+\-@＝＋－＠][^\s']*'")
 
 
-def guard(text: str) -> str:
+def escape_formula(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not _FORMULA.match(text) or _QUOTATION.match(text):
         return text

@@ -9,7 +9,7 @@ from mindpixel.core.errors import BadFile
 from mindpixel.files.layout import Layout
 from mindpixel.files.limits import HEAD_ROWS, MAX_COLUMNS
 from mindpixel.files.rows import GridRow, Record, Rejected
-from mindpixel.files.values import answer_word, is_yes_or_no
+from mindpixel.files.values import is_yes_or_no, read_answer_word
 
 # Titles and notes above the header may take up this many rows.
 _TITLE_ROWS = 8
@@ -104,7 +104,7 @@ def _find_question_and_answer_columns(cells: list[str]) -> tuple[int, int] | Non
     if len(used) != 2:
         return None
     first, second = (cells[index] for index in used)
-    if is_yes_or_no(second) and any(map(str.isalpha, first)) and answer_word(first) is None:
+    if is_yes_or_no(second) and any(map(str.isalpha, first)) and read_answer_word(first) is None:
         return used[0], used[1]
     # An answer that comes first must be a word, because a 1 there may be the row's number.
     if is_yes_or_no(first) and first.strip().isalpha():

@@ -7,16 +7,16 @@ from typing import Any
 
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.files.grid import nonblank_cells, read_grid_records
-from mindpixel.files.json_values import Value
+from mindpixel.files.json_values import JsonRow
 from mindpixel.files.layout import NO_COLUMN, Layout
 from mindpixel.files.limits import HEAD_ROWS
-from mindpixel.files.rows import GridRow, Record, Rejected, quoted
+from mindpixel.files.rows import GridRow, Record, Rejected, quote_value
 
 # Only this many different keys are considered as column names.
 _MAX_KEYS = 500
 
 
-def read_json_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+def read_json_records(values: Iterator[JsonRow | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
     """Decide from the first rows what kind of row the file has, and yield its records."""
     head = list(islice(values, HEAD_ROWS))
     sample = [value[2] for value in head if not isinstance(value, Rejected)]
@@ -36,14 +36,14 @@ def read_json_records(values: Iterator[Value | Rejected], layout: Layout) -> Ite
         raise BadFile('The file holds no valid JSON rows: write each as {"column": "value"}.')
 
 
-def _wrap_as_question(value: Value | Rejected) -> Value | Rejected:
+def _wrap_as_question(value: JsonRow | Rejected) -> JsonRow | Rejected:
     if isinstance(value, Rejected):
         return value
     line, prefix, text = value
     return line, prefix, {"question": text}
 
 
-def _object_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+def _object_records(values: Iterator[JsonRow | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
     @lru_cache(maxsize=64)
     def find_keys(header: tuple[str, ...]) -> list[str | None]:
         return [None if index == NO_COLUMN else header[index] for index in layout.find_columns(header)]
@@ -61,7 +61,7 @@ def _object_records(values: Iterator[Value | Rejected], layout: Layout) -> Itera
             yield Rejected(line, prefix + refusal.detail)
 
 
-def _array_records(values: Iterator[Value | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
+def _array_records(values: Iterator[JsonRow | Rejected], layout: Layout) -> Iterator[Record | Rejected]:
     """Yield the records of rows that are arrays, and then the rows that were rejected."""
     rejected: list[Rejected] = []
 
@@ -87,7 +87,7 @@ def _field_text(key: str, value: Any) -> str:
     if isinstance(value, list) and key.lower() == "validations":
         return ",".join(map(_cell_text, value))
     if isinstance(value, list | dict):
-        raise Refusal(f"The field {quoted(key)} holds a list or an object, not a single value.")
+        raise Refusal(f"The field {quote_value(key)} holds a list or an object, not a single value.")
     return _cell_text(value)
 
 

@@ -10,11 +10,11 @@ from mindpixel.core.errors import BadFile
 from mindpixel.files.decoding import numbered_lines
 from mindpixel.files.layout import Layout
 from mindpixel.files.limits import MAX_JSON_DEPTH, MAX_JSON_DOCUMENT, MB
-from mindpixel.files.rows import Rejected, quoted
+from mindpixel.files.rows import Rejected, quote_value
 from mindpixel.files.values import format_number
 
 # A line number, a prefix for messages, and the value.
-Value = tuple[int, str, Any]
+JsonRow = tuple[int, str, Any]
 
 # Numbers become text at once, like any other cell.
 _DECODER = json.JSONDecoder(
@@ -46,7 +46,7 @@ def _find_data_start(start: str) -> int:
     return preamble.end() if preamble else 0
 
 
-def json_values(start: str, chunks: Iterator[str], layout: Layout) -> Iterator[Value | Rejected]:
+def read_json_rows(start: str, chunks: Iterator[str], layout: Layout) -> Iterator[JsonRow | Rejected]:
     """Yield the rows of JSON lines or of a JSON document, whichever the text is.
 
     `start` is the first chunk of text, and `chunks` gives the rest.
@@ -61,7 +61,7 @@ def json_values(start: str, chunks: Iterator[str], layout: Layout) -> Iterator[V
     return _parse_document(_join_document(chain([start], chunks)), layout)
 
 
-def _parse_lines(chunks: Iterator[str]) -> Iterator[Value | Rejected]:
+def _parse_lines(chunks: Iterator[str]) -> Iterator[JsonRow | Rejected]:
     for number, line in numbered_lines(chunks):
         if line := line.strip().rstrip(_TRAILING_CHARACTERS):
             try:
@@ -85,7 +85,7 @@ def _join_document(chunks: Iterator[str]) -> str:
     return "".join(parts).replace("\r\n", "\n").replace("\r", "\n").rstrip(_TRAILING_CHARACTERS)
 
 
-def _parse_document(text: str, layout: Layout) -> Iterator[Value]:
+def _parse_document(text: str, layout: Layout) -> Iterator[JsonRow]:
     """Yield the rows of a document. Rows that share a line are told apart by a prefix with their number."""
     line, counted_to = 1, 0
     try:
@@ -156,7 +156,7 @@ def _find_path_to_rows(value: Any, layout: Layout) -> tuple[str, ...]:
         path for path, array in arrays.items() if any(_is_row(row, layout) for row in array[:_SAMPLE_MEMBERS])
     ]
     if len(paths) > 1:
-        first, second = (quoted(".".join(path)) for path in paths[:2])
+        first, second = (quote_value(".".join(path)) for path in paths[:2])
         raise BadFile(f"The JSON has rows under both {first} and {second}: keep one list in a file.")
     if paths:
         return paths[0]

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from mindpixel.core.errors import BadFile
 from mindpixel.core.text import fold_for_search
-from mindpixel.files.rows import quoted
-from mindpixel.files.values import answer_word, is_yes_or_no
+from mindpixel.files.rows import quote_value
+from mindpixel.files.values import is_yes_or_no, read_answer_word
 
 QUESTION_NAMES = (
     "question questions questiontext text sentence statement statements claim proposition prompt mindpixel "
@@ -77,7 +77,7 @@ class Layout:
             matches = [index for index, name in enumerate(names) if self._field_by_name.get(name) == field]
             matches = [index for index in matches if names[index] in self._preferred_names] or matches
             if len(matches) > 1:
-                first, second = (quoted(header[index]) for index in matches[:2])
+                first, second = (quote_value(header[index]) for index in matches[:2])
                 raise BadFile(f"The columns {first} and {second} could both be the {field}: rename one.")
             columns.append(matches[0])
         return columns
@@ -86,7 +86,7 @@ class Layout:
         """Return an error that names the required columns that the header lacks."""
         fields = self.find_fields(header)
         lacking = [group[0] for group in self.needs if not fields.intersection(group)] or [self.needs[0][0]]
-        cells = [quoted(cell) for cell in header if cell.strip()]
+        cells = [quote_value(cell) for cell in header if cell.strip()]
         shown = ", ".join(cells[:_MAX_COLUMNS_SHOWN]) + (", …" if len(cells) > _MAX_COLUMNS_SHOWN else "")
         wanted = ",".join(dict.fromkeys([*(group[0] for group in self.needs), "answer"]))
         return BadFile(
@@ -103,11 +103,11 @@ class Layout:
             return
         for index, cell in enumerate(header):
             name = _normalize_name(cell)
-            values = [row[index] for row in rows if index < len(row) and answer_word(row[index]) != ""]
+            values = [row[index] for row in rows if index < len(row) and read_answer_word(row[index]) != ""]
             numbers_rows = index == 0 and name in _ROW_NUMBER_NAMES
             known = name in _FLAG_COLUMNS or name in self._field_by_name or numbers_rows
             if not known and sum(map(is_yes_or_no, values)) > _ANSWER_COLUMN_SHARE * len(values):
-                column = quoted(cell) if name else index + 1
+                column = quote_value(cell) if name else index + 1
                 raise BadFile(
                     f"Column {column} holds yes and no under an unknown name: name it answer, or remove it."
                 )

@@ -11,7 +11,14 @@ from mindpixel.core.text import clean_language, clean_line, clean_question, clea
 from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected
-from mindpixel.files.values import answer_word, normalize_cell, read_boolean, read_count, read_id, read_share
+from mindpixel.files.values import (
+    normalize_cell,
+    read_answer_word,
+    read_boolean,
+    read_count,
+    read_id,
+    read_share,
+)
 
 MAX_REF_LENGTH = 100
 STATUSES = ("held", "open", "settled", "contested", "removed")
@@ -127,7 +134,9 @@ def _read_share_of_yes(row: dict[str, str | None]) -> float | None:
     """Return the share of yes from the row's tallies, share or probability, or None if it has none."""
     yes, no = read_count(row["yes"]), read_count(row["no"])
     if row["validations"] and not yes + no:
-        votes = [answer_word(vote) for vote in _LIST_PUNCTUATION.split(row["validations"]) if len(vote) > 1]
+        votes = [
+            read_answer_word(vote) for vote in _LIST_PUNCTUATION.split(row["validations"]) if len(vote) > 1
+        ]
         yes, no = votes.count("yes"), votes.count("no")
     if yes + no:
         return yes / (yes + no)

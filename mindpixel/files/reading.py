@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from mindpixel.core.errors import BadFile, Refusal
-from mindpixel.files.decoding import UNDECODED, decode, numbered_lines
+from mindpixel.files.decoding import UNDECODED, decode_blocks, numbered_lines
 from mindpixel.files.delimited import read_delimited_records
 from mindpixel.files.json_records import read_json_records
-from mindpixel.files.json_values import is_json, json_values
+from mindpixel.files.json_values import is_json, read_json_rows
 from mindpixel.files.layout import Layout
 from mindpixel.files.rows import Progress, Record, Rejected
 from mindpixel.files.source import Source, open_source
@@ -59,10 +59,10 @@ def _read_by_format(
         from mindpixel.files.workbook import read_workbook_records
 
         return read_workbook_records(source, layout, max_workbook_text)
-    chunks = decode(source.blocks())
+    chunks = decode_blocks(source.blocks())
     start = next(chunks, "")
     if _MARKUP.match(start):
         raise BadFile("The file is a web page or XML, not a table: download the raw data, or save it as CSV.")
     if is_json(start):
-        return read_json_records(json_values(start, chunks, layout), layout)
+        return read_json_records(read_json_rows(start, chunks, layout), layout)
     return read_delimited_records(numbered_lines(chain([start], chunks)), layout)

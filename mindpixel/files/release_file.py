@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from mindpixel.core.batteries import Mindpixel, checksum
+from mindpixel.core.batteries import Mindpixel, compute_checksum
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.core.text import clean_language, clean_question, clean_topic
 
@@ -40,7 +40,7 @@ def read(path: Path) -> tuple[str, list[Mindpixel]]:
             raise
         except (ValueError, TypeError, KeyError, RecursionError, Refusal):
             raise BadFile(f"{path.name} is not as `mindpixel release save` wrote it. Get it again.") from None
-    if checksum(items) != digest:
+    if compute_checksum(items) != digest:
         raise BadFile(
             f"{path.name} does not match its checksum, so it was cut short or edited. Get it again."
         )

@@ -25,7 +25,7 @@ class Rejected:
     cause: str
 
 
-def quoted(value: str) -> str:
+def quote_value(value: str) -> str:
     """Return a value from a file in quotes, shortened and made safe to print in a message."""
     if len(value) > _MAX_QUOTED_LENGTH:
         value = value[: _MAX_QUOTED_LENGTH - 1] + "…"

@@ -13,7 +13,7 @@ from mindpixel.core.errors import BadFile
 from mindpixel.files.limits import check_unpacked_size
 from mindpixel.files.rows import Progress
 
-BLOCK = 1 << 17
+BLOCK_SIZE = 1 << 17
 _GZIP_MAGIC = b"\x1f\x8b"
 _ZIP_MAGICS = (b"PK\x03\x04", b"PK\x05\x06")
 _TAR_MAGICS = (b"ustar\0", b"ustar  \0")
@@ -75,7 +75,7 @@ class Source:
 
     def _read_blocks(self) -> Iterator[bytes]:
         try:
-            while block := self._stream.read(BLOCK):
+            while block := self._stream.read(BLOCK_SIZE):
                 self._bytes_read += len(block)
                 yield block
         except OSError as error:
@@ -92,7 +92,7 @@ class Source:
                         break
                     unpacker = zlib.decompressobj(wbits=_GZIP_WBITS)
                 try:
-                    block = unpacker.decompress(data, BLOCK)
+                    block = unpacker.decompress(data, BLOCK_SIZE)
                 except zlib.error:
                     raise BadFile("The gzip file is damaged: download or pack it again.") from None
                 data = unpacker.unused_data if unpacker.eof else unpacker.unconsumed_tail
@@ -127,6 +127,6 @@ def _peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
     first_block = b""
     for block in blocks:
         first_block += block
-        if len(first_block) >= BLOCK:
+        if len(first_block) >= BLOCK_SIZE:
             break
     return first_block, chain([first_block], blocks)

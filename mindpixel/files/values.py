@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import MAX_LENGTH, clean_line, fold_for_search
-from mindpixel.files.rows import quoted
+from mindpixel.files.rows import quote_value
 
 _SPELLINGS = {
     "yes": "yes,y,true,t,1,ja,oui,sí,si,sì,sim,tak,да,是,はい,"
@@ -36,22 +36,22 @@ def normalize_cell(cell: str) -> str:
 
 
 @cache_short_texts
-def answer_word(cell: str) -> str | None:
+def read_answer_word(cell: str) -> str | None:
     """Return "yes", "no" or "unsure". Return "" for an empty cell, and None for anything else."""
     word = normalize_cell(cell)
     return _ANSWER_BY_SPELLING.get(word.rstrip(".!") or word)
 
 
 def is_yes_or_no(cell: str) -> bool:
-    return answer_word(cell) in ("yes", "no")
+    return read_answer_word(cell) in ("yes", "no")
 
 
 def read_boolean(cell: str | None, name: str) -> bool | None:
     """Return True for yes, False for no and None for an empty cell. A refusal calls the field `name`."""
-    if not cell or (word := answer_word(cell)) == "":
+    if not cell or (word := read_answer_word(cell)) == "":
         return None
     if word not in ("yes", "no"):
-        raise Refusal(f"The {name} {quoted(cell)} is neither yes nor no.")
+        raise Refusal(f"The {name} {quote_value(cell)} is neither yes nor no.")
     return word == "yes"
 
 
@@ -69,27 +69,27 @@ def read_share(cell: str | None, *, percent: bool = False) -> float | None:
 
     `percent` says that the column's name promises numbers out of 100.
     """
-    if not cell or answer_word(cell) == "":
+    if not cell or read_answer_word(cell) == "":
         return None
     if match := _SHARE.fullmatch(normalize_cell(cell)):
         number, percent_sign = match.groups()
         share = float(number.replace(",", "."))
         if percent and not percent_sign and 0 < share <= 1:
             raise Refusal(
-                f"The percentage {quoted(cell)} could be out of 1 or of 100: write it with a % sign."
+                f"The percentage {quote_value(cell)} could be out of 1 or of 100: write it with a % sign."
             )
         share /= 100 if percent or percent_sign else 1
         if share <= 1:
             return share
-    raise Refusal(f"The share {quoted(cell)} is not a number from 0 to 1, or from 0% to 100%.")
+    raise Refusal(f"The share {quote_value(cell)} is not a number from 0 to 1, or from 0% to 100%.")
 
 
 def read_count(cell: str | None) -> int:
     """Return a count of votes, which may have separators between thousands. An empty cell is 0."""
-    if not cell or answer_word(cell) == "":
+    if not cell or read_answer_word(cell) == "":
         return 0
     if not _COUNT.fullmatch(word := normalize_cell(cell)):
-        raise Refusal(f"The count of votes {quoted(cell)} is not a whole number in plain digits.")
+        raise Refusal(f"The count of votes {quote_value(cell)} is not a whole number in plain digits.")
     return int(re.sub(r"\D", "", word))
 
 

@@ -11,8 +11,8 @@ from mindpixel.core.errors import Refusal
 from mindpixel.core.text import MIN_LENGTH, clean_line, clean_question
 from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
-from mindpixel.files.rows import Progress, Rejected, quoted
-from mindpixel.files.values import answer_word, normalize_cell, read_boolean, read_id, read_time
+from mindpixel.files.rows import Progress, Rejected, quote_value
+from mindpixel.files.values import normalize_cell, read_answer_word, read_boolean, read_id, read_time
 
 _ITEM_NAMES = "item itemid questionid qid task taskid hitid object objectid instance example unit unitid"
 _VOTER_WORDS = "voter worker annotator rater user judge coder participant respondent person performer"
@@ -68,7 +68,7 @@ def read_votes(
     With `any_label`, an answer that is not yes, no or unsure is kept as a category, in lower case.
     """
     records = read_records(path, _VOTES_LAYOUT, progress)
-    read_answer: Callable[[str], str | None] = answer_word
+    read_answer: Callable[[str], str | None] = read_answer_word
     if any_label:
         head = list(islice(records, _CATEGORY_SAMPLE_ROWS))
         rows = [record[2] for record in head if not isinstance(record, Rejected)]
@@ -89,13 +89,13 @@ def _make_category_reader(sample: set[str]) -> Callable[[str], str]:
 
     On a scale of 1 to 5, "1" must not be read as yes. Among the grades A to F, "F" must not be read as false.
     """
-    other_labels = [normalize_cell(cell) for cell in sample if answer_word(cell) is None]
+    other_labels = [normalize_cell(cell) for cell in sample if read_answer_word(cell) is None]
     is_numeric_scale = any(word.lstrip("-").isdigit() for word in other_labels)
     is_letter_scale = any(len(word) == 1 and word.isalpha() for word in other_labels)
 
     @lru_cache(maxsize=256)
     def read_category(cell: str) -> str:
-        word, answer = normalize_cell(cell), answer_word(cell)
+        word, answer = normalize_cell(cell), read_answer_word(cell)
         is_code = (is_numeric_scale and word.isdigit()) or (
             is_letter_scale and len(word) == 1 and word.isalpha()
         )
@@ -123,7 +123,7 @@ def _parse_vote(
     if not (voter := read_id(voter)):
         raise Refusal("The row has no voter.")
     if (word := read_answer(answer or "")) is None:
-        raise Refusal(f"The answer {quoted(answer or '')} is not yes, no or unsure.")
+        raise Refusal(f"The answer {quote_value(answer or '')} is not yes, no or unsure.")
     if not word:
         raise Refusal("The row has no answer.")
     is_counted = not counted or read_boolean(counted, "counted value") is not False

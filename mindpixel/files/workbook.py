@@ -23,7 +23,7 @@ from mindpixel.files.limits import (
     MB,
     check_unpacked_size,
 )
-from mindpixel.files.rows import GridRow, Record, Rejected, quoted
+from mindpixel.files.rows import GridRow, Record, Rejected, quote_value
 from mindpixel.files.source import Source
 from mindpixel.files.values import format_number
 
@@ -66,7 +66,7 @@ def read_workbook_records(
         with closing(book):
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in _choose_sheets(sheets, layout, budget):
-                prefix = f"Sheet {quoted(sheet.title)}: " if len(sheets) > 1 else ""
+                prefix = f"Sheet {quote_value(sheet.title)}: " if len(sheets) > 1 else ""
                 rows = _read_rows(sheet, budget, lambda: source.report_progress(file.tell() / size))
                 yield from read_grid_records(rows, layout, prefix)
 
@@ -121,7 +121,7 @@ def _choose_sheets(sheets: list[Any], layout: Layout, budget: _TextBudget) -> li
     for other in others:
         if fields_by_sheet[other] != fields_by_sheet[first]:
             raise BadFile(
-                f"The sheets {quoted(first.title)} and {quoted(other.title)} "
+                f"The sheets {quote_value(first.title)} and {quote_value(other.title)} "
                 "hold different tables: save the one to read as a file of its own."
             )
     return list(fields_by_sheet)

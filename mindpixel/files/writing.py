@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 
 from mindpixel.core.errors import Refusal
-from mindpixel.files.formulas import guard
+from mindpixel.files.formulas import escape_formula
 from mindpixel.files.limits import MAX_SHEET_ROWS
 
 Cell = str | int | float | bool | None
@@ -53,14 +53,14 @@ def _write_csv(rows: Rows, columns: Sequence[str], stream: BinaryIO) -> None:
     text = codecs.getwriter("utf-8-sig")(stream, "replace")
     # A single column shows no separator, so a reader could take a semicolon in its text for one.
     writer = csv.writer(text, quoting=csv.QUOTE_ALL if len(columns) == 1 else csv.QUOTE_MINIMAL)
-    writer.writerow(map(guard, columns))
+    writer.writerow(map(escape_formula, columns))
     writer.writerows(map(_csv_cell, row) for row in rows)
 
 
 def _csv_cell(cell: Cell) -> Cell:
     if isinstance(cell, bool):
         return "true" if cell else "false"
-    return guard(cell) if isinstance(cell, str) else cell
+    return escape_formula(cell) if isinstance(cell, str) else cell
 
 
 def _write_jsonl(rows: Rows, columns: Sequence[str], stream: BinaryIO) -> None:

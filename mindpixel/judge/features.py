@@ -8,7 +8,7 @@ from itertools import pairwise
 from statistics import fmean, pstdev
 
 from mindpixel.judge.conversations import JUDGE, WITNESS, Conversation, Turn
-from mindpixel.judge.markers import MARKERS, count_sentence_lengths, profile
+from mindpixel.judge.markers import MARKERS, count_sentence_lengths, profile_text
 from mindpixel.lexicon.words import STOP_WORDS, split_words
 
 LSA_FEATURE = "lsa"
@@ -112,7 +112,7 @@ def _measure_style(replies: list[str]) -> Iterator[_Measurement]:
     for name, pattern in _MESSAGE_PATTERNS.items():
         yield name, fmean(bool(pattern.search(reply)) for reply in replies)
 
-    text_profile = profile(text)
+    text_profile = profile_text(text)
     counts = {name: len(pattern.findall(text)) for name, pattern in _COUNTED_PATTERNS.items()}
     counts |= {marker: len(getattr(text_profile, marker)) for marker in MARKERS}
     for name, count in counts.items():

@@ -32,8 +32,3 @@ class LsaJudge:
 def load_lsa_judge(home: Path) -> LsaJudge:
     """Return a judge that uses a data folder's lexicon, or raise a Refusal that says how to build one."""
     return LsaJudge(load_lsa_space(home))
-
-
-# Rooms and the interview still use these names.
-Space = LsaJudge
-load = load_lsa_judge

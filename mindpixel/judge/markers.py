@@ -24,7 +24,7 @@ _ABBREVIATION = re.compile(r"\b(Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e)\.")
 
 
 @dataclass(frozen=True)
-class Profile:
+class TextProfile:
     """What was counted in a text. Each marker's field holds its matches as they were written, in order."""
 
     words: int
@@ -82,7 +82,7 @@ _FINDERS = {
 }
 
 
-def profile(text: str) -> Profile:
+def profile_text(text: str) -> TextProfile:
     """Find the markers in a text, and measure its concreteness and how much its sentences vary in length."""
     plain_text = text.translate(_PLAIN_PUNCTUATION)
     matches = list(WORD_PATTERN.finditer(plain_text))
@@ -92,7 +92,7 @@ def profile(text: str) -> Profile:
     concrete_count = len(spans["concrete"])
     listed_count = concrete_count + len(spans["abstract"])
     lengths = count_sentence_lengths(plain_text)
-    return Profile(
+    return TextProfile(
         words=len(words),
         **{marker: tuple(text[start:end] for start, end in spans[marker]) for marker in MARKERS},
         sentence_variation=pstdev(lengths) / fmean(lengths) if len(lengths) > 1 else None,

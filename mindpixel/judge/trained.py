@@ -196,7 +196,3 @@ def _explain_wording(
 def _choose_strongest(reasons: list[tuple[str, float]]) -> list[tuple[str, float]]:
     strongest = sorted(reasons, key=lambda reason: -abs(reason[1]))[:MAX_REASONS]
     return [(text, score) for text, score in strongest if score]
-
-
-# Rooms still use this name.
-load = load_trained_judge

@@ -7,12 +7,12 @@ from typing import Any
 
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.core.text import fold_for_search
-from mindpixel.files.decoding import decode
-from mindpixel.files.json_values import Value, is_json, json_values
+from mindpixel.files.decoding import decode_blocks
+from mindpixel.files.json_values import JsonRow, is_json, read_json_rows
 from mindpixel.files.layout import Layout
-from mindpixel.files.rows import Rejected, quoted
+from mindpixel.files.rows import Rejected, quote_value
 from mindpixel.files.source import open_source
-from mindpixel.files.values import answer_word, read_id
+from mindpixel.files.values import read_answer_word, read_id
 from mindpixel.judge.conversations import HUMAN, JUDGE, MACHINE, WITNESS, Conversation, Turn
 
 EXAMPLE_ROW = '{"id": "1", "turns": [{"role": "judge", "text": "…"}, {"role": "witness", "text": "…"}]}'
@@ -71,15 +71,15 @@ def read_conversations(path: Path, *, labels: bool = True) -> Iterator[Conversat
             yield Rejected(line_number, message_prefix + refusal.detail)
 
 
-def _read_json_values(path: Path) -> Iterator[Value | Rejected]:
+def _read_json_values(path: Path) -> Iterator[JsonRow | Rejected]:
     try:
         with open_source(path, None) as source:
             if source.is_zip:
                 raise BadFile("The file is a zip archive or a workbook: give conversations as JSON lines.")
-            chunks = decode(source.blocks())
+            chunks = decode_blocks(source.blocks())
             first_chunk = next(chunks, "")
             if is_json(first_chunk):
-                yield from json_values(first_chunk, chunks, _LAYOUT)
+                yield from read_json_rows(first_chunk, chunks, _LAYOUT)
             elif any(chunk.strip() for chunk in chain([first_chunk], chunks)):
                 raise BadFile(f"The file is not JSON. Write a conversation a line, as in {EXAMPLE_ROW}")
     except BadFile as refusal:
@@ -115,7 +115,7 @@ def _parse_turn(value: Any, subject: str) -> Turn:
     role_text = _parse_text(fields.get("role", fields.get("speaker")), f"{subject}'s role")
     role = _ROLES.get(_normalise_spelling(role_text))
     if role is None:
-        raise Refusal(f"{subject} has the role {quoted(role_text)}: it must be judge or witness.")
+        raise Refusal(f"{subject} has the role {quote_value(role_text)}: it must be judge or witness.")
     if "text" not in fields and "content" not in fields:
         raise Refusal(f'{subject} has no "text".')
     return Turn(role, _parse_text(fields.get("text", fields.get("content")), f"{subject}'s text"))
@@ -140,17 +140,17 @@ def _parse_text(value: Any, subject: str) -> str:
 def _parse_name(value: Any, subject: str) -> str:
     """Return the name of an agent or a group, or "" if the value stands for a blank."""
     text = _parse_text(value, subject)
-    return "" if answer_word(text) == "" else read_id(text)
+    return "" if read_answer_word(text) == "" else read_id(text)
 
 
 def _parse_witness_kind(value: Any, subject: str) -> str | None:
     """Return HUMAN or MACHINE, or None if the value is blank or says "unsure"."""
     text = _parse_text(value, subject)
-    if answer_word(text) in ("", "unsure"):
+    if read_answer_word(text) in ("", "unsure"):
         return None
     kind = _WITNESS_KINDS.get(_normalise_spelling(text))
     if kind is None:
-        raise Refusal(f"{subject} {quoted(text)} is neither human nor machine.")
+        raise Refusal(f"{subject} {quote_value(text)} is neither human nor machine.")
     return kind
 
 

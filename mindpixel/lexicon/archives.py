@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mindpixel.core.errors import Refusal
-from mindpixel.files.replacing import replacing
+from mindpixel.files.atomic import write_atomically
 
 Arrays = Mapping[str, NDArray[Any]]
 Loaded = TypeVar("Loaded")
@@ -49,7 +49,7 @@ class ArchiveFormat:
         """Write the header and the arrays. Any old file stays in place until the new one is complete."""
         header = np.frombuffer(json.dumps(dict(about)).encode(), np.uint8)
         try:
-            with replacing(path) as file:
+            with write_atomically(path) as file:
                 np.savez(file, allow_pickle=False, about=header, **arrays)
         except OSError as error:
             raise Refusal(f"The {self.name} could not be saved as {path} ({error.strerror}).") from None

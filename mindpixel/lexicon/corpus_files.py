@@ -10,8 +10,8 @@ from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 
 from mindpixel.core.errors import BadFile
-from mindpixel.files.decoding import decode
-from mindpixel.files.source import BLOCK, Source
+from mindpixel.files.decoding import decode_blocks
+from mindpixel.files.source import BLOCK_SIZE, Source
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _BZIP2_SIGNATURE = re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)")
@@ -46,7 +46,7 @@ def read_text_chunks(path: Path, report_bytes_read: Callable[[int], None]) -> It
         with path.open("rb") as file:
             # A chunk may end between the two characters of a Windows line ending.
             after_carriage_return = False
-            for chunk in filter(None, decode(_read_blocks(file))):
+            for chunk in filter(None, decode_blocks(_read_blocks(file))):
                 text = chunk.removeprefix("\n") if after_carriage_return else chunk
                 after_carriage_return = chunk.endswith("\r")
                 yield text.replace("\r\n", "\n").replace("\r", "\n")
@@ -88,7 +88,7 @@ def _read_blocks(file: BufferedReader) -> Iterator[bytes]:
 
 
 def _read_to_end(file: BufferedIOBase) -> Iterator[bytes]:
-    while block := file.read(BLOCK):
+    while block := file.read(BLOCK_SIZE):
         yield block
     # `decode` needs at least one block, even from an empty file.
     yield b""

@@ -59,7 +59,7 @@ def rate_association(lexicon: Lexicon, association: Association) -> int:
     return 1 + int(np.searchsorted(lexicon.arrays["deciles"], association.bits, side="right"))
 
 
-def answer(lexicon: Lexicon, text: str) -> bool | None:
+def answer_question(lexicon: Lexicon, text: str) -> bool | None:
     """Answer a yes-or-no question, or return None if the corpus gives no evidence.
 
     The answer is yes if the PMI of the question's words is closer to that of real text than to chance.

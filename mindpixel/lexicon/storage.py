@@ -85,7 +85,7 @@ def save_lexicon(lexicon: Lexicon, home: Path) -> Path:
     return path
 
 
-def load(home: Path) -> Lexicon:
+def load_lexicon(home: Path) -> Lexicon:
     """Load the lexicon in a data folder, or raise a Refusal that says how to build one.
 
     This leaves out the LSA vectors, which `mindpixel.lexicon.lsa` loads.

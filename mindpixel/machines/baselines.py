@@ -67,7 +67,7 @@ class Baseline(BaseMachine):
         if self.name == "pmi":
             from mindpixel.lexicon import pmi
 
-            return [pmi.answer(self._lexicon, text) for text in texts]
+            return [pmi.answer_question(self._lexicon, text) for text in texts]
         raise Refusal(f"There is no baseline of that name. Choose from: {', '.join(NAMES)}.")
 
     def answer_questions(self, questions: Mapping[int, str]) -> AnswerStream:
@@ -85,7 +85,7 @@ class Baseline(BaseMachine):
     def _lexicon(self) -> "Lexicon":
         from mindpixel.lexicon import storage  # NumPy is slow to import, and only pmi needs it.
 
-        return storage.load(self.home)
+        return storage.load_lexicon(self.home)
 
 
 def build(settings: MachineSettings, notify: Notify) -> BaseMachine:
@@ -95,7 +95,7 @@ def build(settings: MachineSettings, notify: Notify) -> BaseMachine:
 
         return Eliza()
     seed = generate_seed() if settings["seed"] is None else settings["seed"]
-    baseline = Baseline(settings["baseline"], seed, environment.home())
+    baseline = Baseline(settings["baseline"], seed, environment.ensure_data_folder())
     baseline.check_available()
     return baseline
 
@@ -105,7 +105,7 @@ def generate_seed() -> int:
     return secrets.randbelow(10**9)
 
 
-def available(*, seed: int, home: Path) -> list[Baseline]:
+def list_available_baselines(*, seed: int, home: Path) -> list[Baseline]:
     """Return the baselines that can run with this data folder."""
     baselines = []
     for name in NAMES:

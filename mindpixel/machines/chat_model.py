@@ -171,7 +171,7 @@ def build(settings: MachineSettings, notify: Notify) -> ChatModel:
     endpoint = ChatEndpoint(
         settings["base_url"],
         model=settings["model"],
-        key=environment.key(PROVIDER_KEY_VARIABLE),
+        key=environment.read_key(PROVIDER_KEY_VARIABLE),
         # 0.0 becomes 0, so that `--temperature 0` has the same identity as the default.
         temperature=settings["temperature"] or 0,
         max_tokens=settings["max_tokens"],

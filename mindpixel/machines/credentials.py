@@ -22,7 +22,11 @@ def list_secrets_in_url(url: httpx.URL) -> list[str]:
 
 def hide_secrets(text: str, other_secrets: Iterable[str] = ()) -> str:
     """Replace the site's key, the provider's key and the other secrets with "[hidden]"."""
-    secrets = [environment.text(SITE_KEY_VARIABLE), environment.text(PROVIDER_KEY_VARIABLE), *other_secrets]
+    secrets = [
+        environment.read_text(SITE_KEY_VARIABLE),
+        environment.read_text(PROVIDER_KEY_VARIABLE),
+        *other_secrets,
+    ]
     # The longest goes first, because one secret may contain another.
     for secret in sorted(secrets, key=len, reverse=True):
         if len(secret) >= MIN_SECRET_LENGTH:

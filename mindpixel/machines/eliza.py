@@ -38,10 +38,10 @@ class Eliza(BaseMachine):
         return self.describe()
 
     def reply(self, turns: Sequence[str]) -> str:
-        return reply(turns, topic=self.topic, seed=self.seed or turns[0])
+        return choose_reply(turns, topic=self.topic, seed=self.seed or turns[0])
 
 
-def reply(turns: Sequence[str], *, topic: str = "", seed: str = "") -> str:
+def choose_reply(turns: Sequence[str], *, topic: str = "", seed: str = "") -> str:
     """Choose ELIZA's next message, avoiding any that it has already sent.
 
     `turns` alternate, and start and end with the other side. The same turns and seed give the same message.

@@ -17,7 +17,7 @@ from mindpixel.corpus.models import Pool
 from mindpixel.people.models import Person
 
 # How long a battery can be answered. The page that starts a test calls this "a week".
-LIFETIME = timedelta(days=7)
+BATTERY_LIFETIME = timedelta(days=7)
 MAX_NOTE_LENGTH = 300
 MAX_NAME_LENGTH = 60
 MAX_VERSION_LENGTH = 40
@@ -191,7 +191,7 @@ class Battery(models.Model):
 
     @property
     def expires_at(self) -> datetime:
-        return self.created_at + LIFETIME
+        return self.created_at + BATTERY_LIFETIME
 
     @property
     def sealed(self) -> bool:

@@ -11,7 +11,7 @@ from mindpixel.corpus.models import Flag, Pool, Question, Vote
 from mindpixel.interview.queries.documents import interview_document
 from mindpixel.mist.models import Approval
 from mindpixel.mist.queries.documents import result_document
-from mindpixel.mist.queries.results import results_of
+from mindpixel.mist.queries.results import list_results
 from mindpixel.people.models import Person
 from mindpixel.rooms.models import Seat
 
@@ -79,7 +79,7 @@ def _iter_related(person: Person, relation: str, join: str = "") -> Iterator[Mod
 
 def _iter_results(person: Person) -> Iterator[Model]:
     """Yield the person's results, newest first. Their ids are random, so all ids are listed first."""
-    results = results_of(person).select_related("battery__machine__owner")
+    results = list_results(person).select_related("battery__machine__owner")
     ids = list(results.values_list("pk", flat=True))
     for start in range(0, len(ids), RESULTS_PAGE_SIZE):
         yield from results.filter(pk__in=ids[start : start + RESULTS_PAGE_SIZE])

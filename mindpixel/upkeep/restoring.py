@@ -105,7 +105,7 @@ def _drop_tables(names: Iterable[str]) -> None:
 def _load_secret_and_files(archive: ZipFile, secret: str) -> None:
     (settings.HOME / "secret").touch(mode=0o600)
     (settings.HOME / "secret").write_text(secret, encoding="utf-8")
-    if not environment.text("MINDPIXEL_SECRET_KEY"):
+    if not environment.read_text("MINDPIXEL_SECRET_KEY"):
         settings.SECRET_KEY = secret
     for member in archive.namelist():
         parts = PurePosixPath(member).parts

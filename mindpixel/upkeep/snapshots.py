@@ -22,7 +22,7 @@ from mindpixel.corpus.rules.status import votes_for_agreement
 from mindpixel.db.transactions import read_snapshot
 from mindpixel.files.writing import write_table
 
-CARD = "README.md"
+DATA_CARD_FILE = "README.md"
 CHECKSUMS_FILE = "SHA256SUMS"
 NAME_FORMAT = "%Y-%m-%dT%H%M%SZ"
 KEEP_ALL_FOR = timedelta(hours=2)
@@ -96,7 +96,7 @@ def list_snapshots() -> list[Snapshot]:
     return snapshots[::-1]
 
 
-def path_of(name: str, filename: str) -> Path:
+def get_file_path(name: str, filename: str) -> Path:
     """Return the path of a file in the named snapshot. The name `latest` stands for the newest one.
 
     Only files that a snapshot lists are returned, so a request cannot reach any other path.
@@ -138,7 +138,7 @@ def _write_tables_and_card(folder: Path) -> None:
         "sources": sources,
         "tables": tables,
     }
-    (folder / CARD).write_text(render_to_string("data/card.md", context), encoding="utf-8")
+    (folder / DATA_CARD_FILE).write_text(render_to_string("data/card.md", context), encoding="utf-8")
 
 
 def _write_checksums(folder: Path) -> None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 from mindpixel.corpus.models import Flag, Pool, Question, Vote
 from mindpixel.db.bulk import chunks
 from mindpixel.interview.models import Interview, Judgment, Step
-from mindpixel.mist.models import LIFETIME, Battery
+from mindpixel.mist.models import BATTERY_LIFETIME, Battery
 from mindpixel.people.models import Person, RateLimitCounter
 from mindpixel.rooms.models import Room, Seat
 
@@ -24,7 +24,7 @@ EMPTY_ROOM_LIFETIME = timedelta(days=180)
 def sweep() -> None:
     """Delete unused batteries, rooms, interviews and guests, and expired sessions and rate limit counters."""
     now = timezone.now()
-    cutoff = now - LIFETIME - GRACE_PERIOD
+    cutoff = now - BATTERY_LIFETIME - GRACE_PERIOD
     # A sealed battery stays, because a machine's completion rate and the battery's one retrial depend on it.
     _delete_in_chunks(Battery.objects.filter(pool=Pool.PRACTICE, result=None, created_at__lt=cutoff))
     _delete_in_chunks(_empty_rooms_of_guests(created_before=now - EMPTY_ROOM_LIFETIME))

@@ -13,8 +13,8 @@ from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import Pool, Question
 from mindpixel.corpus.queries.caching import KEY
 from mindpixel.db.bulk import chunks, update_rows
-from mindpixel.mist.models import LIFETIME, Battery
-from mindpixel.mist.queries.batteries import question_ids
+from mindpixel.mist.models import BATTERY_LIFETIME, Battery
+from mindpixel.mist.queries.batteries import list_question_ids
 
 BATTERIES_PER_TRANSACTION = 5
 
@@ -45,7 +45,7 @@ def _add_exposure_of_some_batteries() -> int:
     """
     uncounted = Battery.objects.filter(exposure_owed=True).select_for_update(skip_locked=True, no_key=True)
     batteries = list(uncounted[:BATTERIES_PER_TRANSACTION])
-    times_drawn = Counter(pk for battery in batteries for pk in question_ids(battery))
+    times_drawn = Counter(pk for battery in batteries for pk in list_question_ids(battery))
     questions = Question.objects.filter(pk__in=times_drawn).order_by("pk").select_for_update(no_key=True)
     rows = [(exposure + times_drawn[pk], pk) for pk, exposure in questions.values_list("pk", "exposure")]
     update_rows(Question, ["exposure"], rows)
@@ -61,7 +61,7 @@ def _schedule_unsealing(now: datetime) -> None:
         return
     open_batteries = Battery.objects.filter(pool=Pool.SEALED, result=None)
     last_drawn_at = open_batteries.aggregate(latest=Max("created_at"))["latest"]
-    questions.update(unseal_at=last_drawn_at + LIFETIME if last_drawn_at else now)
+    questions.update(unseal_at=last_drawn_at + BATTERY_LIFETIME if last_drawn_at else now)
     caching.invalidate(KEY)
 
 

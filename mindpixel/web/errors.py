@@ -65,7 +65,7 @@ def render_refusal(request: HttpRequest, refusal: Refusal) -> HttpResponse:
     return response
 
 
-def throttled(page: HttpResponse, refusal: Refusal | None) -> HttpResponse:
+def with_rate_limit_status(page: HttpResponse, refusal: Refusal | None) -> HttpResponse:
     """Give the page the status 429 and a Retry-After header, if the refusal came from a rate limit.
 
     This is for a form that is shown again with what the visitor typed.

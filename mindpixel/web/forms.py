@@ -27,7 +27,7 @@ class Form(forms.Form):
         return form.cleaned_data
 
 
-def choice(values_by_word: dict[str, Any], **options: Any) -> forms.TypedChoiceField:
+def choice_field(values_by_word: dict[str, Any], **options: Any) -> forms.TypedChoiceField:
     """Return a field that accepts one of the words, and cleans it to that word's value.
 
     It is required by default, so that a missing answer is never read as no, as it would be in a checkbox.
@@ -37,6 +37,6 @@ def choice(values_by_word: dict[str, Any], **options: Any) -> forms.TypedChoiceF
     )
 
 
-def row_id(**options: Any) -> forms.IntegerField:
+def id_field(**options: Any) -> forms.IntegerField:
     """Return a field for the primary key of a row."""
     return forms.IntegerField(min_value=1, max_value=MAX_ID, **options)

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from django.http import HttpRequest, HttpResponseBase
 
 from mindpixel.people.actions import rate_limits
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import get_current_person
 
 Response = TypeVar("Response", bound=HttpResponseBase)
 
@@ -17,7 +17,7 @@ def metered(view: Callable[..., Response]) -> Callable[..., Response]:
 
     @wraps(view)
     def metered_view(request: HttpRequest, *args: Any, **kwargs: Any) -> Response:
-        with rate_limits.metered(request, visitor(request)):
+        with rate_limits.metered(request, get_current_person(request)):
             return view(request, *args, **kwargs)
 
     return metered_view

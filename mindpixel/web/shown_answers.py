@@ -14,7 +14,7 @@ from mindpixel.corpus.queries.voters import not_yet_shown
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
-from mindpixel.web.visitors import SHOWN_COOKIE, visit
+from mindpixel.web.visitors import SHOWN_COOKIE, get_visit
 
 # This many ids fit well within the 4 KB of a cookie.
 MAX_IDS_IN_COOKIE = 250
@@ -31,15 +31,15 @@ def remember(request: HttpRequest, question_ids: Iterable[int]) -> None:
     if not (shown := set(question_ids)):
         return
     shown |= ids_in_cookie(request)
-    if visit(request).person.pk or len(shown) > MAX_IDS_IN_COOKIE:
+    if get_visit(request).person.pk or len(shown) > MAX_IDS_IN_COOKIE:
         _save(request, shown)
     else:
-        visit(request).cookies[SHOWN_COOKIE] = ".".join(f"{pk:x}" for pk in sorted(shown))
+        get_visit(request).cookies[SHOWN_COOKIE] = ".".join(f"{pk:x}" for pk in sorted(shown))
 
 
 def ids_in_cookie(request: HttpRequest) -> set[int]:
     """Return the question ids that wait in the cookie, as this request has left it so far."""
-    cookie = visit(request).cookies.get(SHOWN_COOKIE, request.COOKIES.get(SHOWN_COOKIE, ""))
+    cookie = get_visit(request).cookies.get(SHOWN_COOKIE, request.COOKIES.get(SHOWN_COOKIE, ""))
     return {int(number, 16) for number in re.findall("[0-9a-f]{1,12}", cookie)[:MAX_IDS_IN_COOKIE]}
 
 
@@ -47,14 +47,14 @@ def save_ids_in_cookie(request: HttpRequest) -> Person:
     """Move the ids in the cookie to the database, and return the visitor. Call it before a vote or a test."""
     if shown := ids_in_cookie(request):
         _save(request, shown)
-    return visit(request).person
+    return get_visit(request).person
 
 
 def _save(request: HttpRequest, question_ids: set[int]) -> None:
-    current = visit(request)
+    current = get_visit(request)
     if new_ids := not_yet_shown(current.person, question_ids):
         rate_limits.spend(request, rate_limits.ITEMS, current.person, len(new_ids))
-        current.known = get_or_create_guest(current.person)
+        current.cached_person = get_or_create_guest(current.person)
         mark_seen(person=current.person, question_ids=new_ids)
     if SHOWN_COOKIE in request.COOKIES or SHOWN_COOKIE in current.cookies:
         current.cookies[SHOWN_COOKIE] = ""

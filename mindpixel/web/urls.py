@@ -18,7 +18,7 @@ from mindpixel.web.views import (
     results,
     vote,
 )
-from mindpixel.web.views.rooms import host, making, seat
+from mindpixel.web.views.rooms import host, lobby, seat
 
 urlpatterns = [
     path("", pages.home, name="home"),
@@ -46,9 +46,9 @@ urlpatterns = [
     path("machines/approval/", approvals.request_approval, name="request-approval"),
     path("machines/<int:machine_id>/key/", machines.new_key, name="new-key"),
     path("machines/<int:machine_id>/revoke/", machines.revoke, name="revoke"),
-    path("join/", making.enter, name="room-enter"),
-    path("rooms/", making.index, name="rooms"),
-    path("rooms/new/<str:activity>/", making.make, name="room-make"),
+    path("join/", lobby.enter_code, name="room-enter"),
+    path("rooms/", lobby.index, name="rooms"),
+    path("rooms/new/<str:activity>/", lobby.create_room, name="room-make"),
     path("rooms/<str:code>/", seat.room, name="room"),
     path("rooms/<str:code>/seat/<str:action>/", seat.act, name="room-act"),
     path("rooms/<str:code>/host/", host.live, name="room-host"),

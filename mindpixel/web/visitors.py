@@ -40,15 +40,17 @@ class Visit:
         # An empty value deletes the cookie.
         self.cookies: dict[str, str] = {}
         # A view that saves the guest or signs them in sets this, for the rest of the request.
-        self.known: Person | None = None
+        self.cached_person: Person | None = None
 
     @property
     def person(self) -> Person:
         """The signed-in account, or else the cookie's guest, who may not be saved yet."""
-        if self.known is None:
+        if self.cached_person is None:
             user = self.request.user
-            self.known = user if isinstance(user, Person) else guests.get_guest(self._get_or_create_token())
-        return self.known
+            self.cached_person = (
+                user if isinstance(user, Person) else guests.get_guest(self._get_or_create_token())
+            )
+        return self.cached_person
 
     def start_new_guest(self) -> None:
         """Give the browser a new guest token."""
@@ -103,15 +105,15 @@ class VisitorMiddleware:
         return response
 
 
-def visit(request: HttpRequest) -> Visit:
+def get_visit(request: HttpRequest) -> Visit:
     """Return the request's `Visit`, and create it on the first call."""
     current_visit: Visit = request.META.setdefault(VISIT_KEY, Visit(request))
     return current_visit
 
 
-def visitor(request: HttpRequest) -> Person:
+def get_current_person(request: HttpRequest) -> Person:
     """Return the account or the guest who sent the request. A new guest is not saved yet."""
-    return visit(request).person
+    return get_visit(request).person
 
 
 def page_context(request: HttpRequest) -> dict[str, Any]:
@@ -120,7 +122,7 @@ def page_context(request: HttpRequest) -> dict[str, Any]:
         "private_site": not settings.SITE_URL,
         # These two are functions, so that only a page that shows them runs the queries.
         "queue_length": moderation.queue_length,
-        "accounts_waiting": lambda: approvals.waiting().count(),
+        "accounts_waiting": lambda: approvals.list_waiting().count(),
         "quorum": settings.QUORUM,
         "can_hand_back": FIRST_GUEST_COOKIE in request.COOKIES,
     }

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from mindpixel.core.answers import read_answer
 from mindpixel.core.normalization import normalize
-from mindpixel.core.terms import terms
+from mindpixel.core.terms import extract_search_terms
 from mindpixel.files.questions import read_questions
 from tests.support.marks import watch_normalization
 
@@ -39,7 +39,7 @@ def test_a_long_reply_is_read_to_its_end():
 
 
 def search_for(number, tmp_path):
-    terms("".join(chr(0x4E00 + number + offset) for offset in range(7000)))
+    extract_search_terms("".join(chr(0x4E00 + number + offset) for offset in range(7000)))
 
 
 def upload(number, tmp_path):

@@ -32,8 +32,8 @@ def test_answers_reach_others_only_while_they_are_offered(client):
     assert exposed() == []
     taking.set_offered(interview=interview, person=interview.person, offered=True)
     assert exposed() == ["/interview/judge/"]
-    assert interviews.next_case(interview.person) is None
-    ticket = interviews.next_case(staff).ticket
+    assert interviews.choose_next_case(interview.person) is None
+    ticket = interviews.choose_next_case(staff).ticket
     taking.set_offered(interview=interview, person=interview.person, offered=False)
     assert exposed() == []
     with pytest.raises(Refusal, match="withdrawn"):
@@ -60,9 +60,9 @@ def test_the_mix_on_offer_is_no_clue():
         make.interview(offer=True)
     make.interview(offer=True, form="full")
     judges = [make.guest() for _ in range(100)]
-    assert 25 < sum("private" in interviews.next_case(judge).exchanges[0][1] for judge in judges) < 75
-    assert {len(interviews.next_case(judge).exchanges) for judge in judges[:30]} == {5}
-    assert interviews.next_case(judges[0]) == interviews.next_case(judges[0])
+    assert 25 < sum("private" in interviews.choose_next_case(judge).exchanges[0][1] for judge in judges) < 75
+    assert {len(interviews.choose_next_case(judge).exchanges) for judge in judges[:30]} == {5}
+    assert interviews.choose_next_case(judges[0]) == interviews.choose_next_case(judges[0])
 
 
 def test_the_report_shows_the_scores_and_how_far_judges_agree(client):
@@ -88,6 +88,6 @@ def test_the_report_shows_the_scores_and_how_far_judges_agree(client):
 def test_two_flags_from_people_whose_votes_count_take_an_interview_from_the_judges(starter, public_site):
     interview = persons_interview(offer=True)
     for judge in (make.guest(), make.guest(), make.careful(), make.careful()):
-        judging.skip_case(person=judge, ticket=interviews.next_case(judge).ticket, flagged=True)
+        judging.skip_case(person=judge, ticket=interviews.choose_next_case(judge).ticket, flagged=True)
     taking.set_offered(interview=interview, person=interview.person, offered=True)
-    assert interviews.next_case(make.guest()) is None
+    assert interviews.choose_next_case(make.guest()) is None

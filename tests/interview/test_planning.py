@@ -74,8 +74,10 @@ def test_staff_add_and_retire_prompts():
     staff = make.account(operator=True)
     for text, cause in (("A {door|gate opens.", "no partner"), ("Do you try it?", "two framings")):
         with pytest.raises(Refusal, match=cause):
-            prompts.add(moderator=staff, phase="bias", text=text)
-    added = prompts.add(moderator=staff, phase="bias", text="It [works 9 times~fails once] in 10. Try it?")
+            prompts.add_prompt(moderator=staff, phase="bias", text=text)
+    added = prompts.add_prompt(
+        moderator=staff, phase="bias", text="It [works 9 times~fails once] in 10. Try it?"
+    )
     for _ in range(40):
         taking.start_interview(form="full")
     asked = Step.objects.filter(name=f"added-{added.pk}")

@@ -1,12 +1,12 @@
 import pytest
 
 from mindpixel.cli.main import main
-from mindpixel.core.errors import NotFound
+from mindpixel.core.errors import NotFound, Refusal
 from mindpixel.interview.actions import taking
 from mindpixel.interview.models import Interview, Step
 from mindpixel.interview.queries import framing
 from mindpixel.mist.actions import machines
-from mindpixel.upkeep.people import delete_person
+from mindpixel.upkeep.deleting import delete_person
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make
 from tests.support.downloads import personal_data
@@ -60,6 +60,25 @@ def test_deleting_a_machines_interview_needs_its_own_key():
             taking.delete_interview(interview=interview, **credentials)
     taking.delete_interview(interview=interview, key=interview.key)
     assert list(Interview.objects.all()) == [other]
+
+
+def test_only_the_taker_can_answer_or_resume():
+    owner = make.guest()
+    by_person = taking.start_interview(person=owner, by_hand=True)
+    by_machine = taking.start_interview(person=owner)
+    for interview, credentials in (
+        (by_person, {}),
+        (by_person, {"person": make.guest()}),
+        (by_person, {"key": by_person.key}),
+        (by_machine, {}),
+        (by_machine, {"person": owner}),
+        (by_machine, {"key": by_machine.slug}),
+    ):
+        with pytest.raises(Refusal):
+            taking.answer_prompt(interview=interview, position=1, text="Mine.", **credentials)
+        with pytest.raises(Refusal):
+            taking.resume_interview(interview=interview, **credentials)
+    assert not Step.objects.exclude(answered_at=None).exists()
 
 
 def post(client, path, body, **options):
@@ -127,7 +146,8 @@ def test_answers_are_downloaded_and_deleted_with_their_author():
 
 def test_the_sweep_drops_only_what_was_abandoned(clock):
     finished = make.interview()
-    taking.answer_prompt(interview=taking.start_interview(), position=1, text="Then it crashed.")
+    abandoned = taking.start_interview()
+    taking.answer_prompt(interview=abandoned, key=abandoned.key, position=1, text="Then it crashed.")
     taking.start_interview(person=make.guest(), by_hand=True)
     clock.shift(8 * 86400)
     sweep()

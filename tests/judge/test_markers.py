@@ -1,6 +1,6 @@
 import pytest
 
-from mindpixel.judge.markers import MARKERS, Profile, profile
+from mindpixel.judge.markers import MARKERS, TextProfile, profile_text
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ from mindpixel.judge.markers import MARKERS, Profile, profile
     ],
 )
 def test_matches_are_kept_as_written(marker, text, matches):
-    assert getattr(profile(text), marker) == tuple(matches.split("|"))
+    assert getattr(profile_text(text), marker) == tuple(matches.split("|"))
 
 
 @pytest.mark.parametrize(
@@ -37,12 +37,12 @@ def test_matches_are_kept_as_written(marker, text, matches):
     ],
 )
 def test_near_misses_count_for_nothing(text):
-    text_profile = profile(text)
+    text_profile = profile_text(text)
     assert [getattr(text_profile, marker) for marker in MARKERS] == [()] * 5
 
 
 def test_an_empty_text():
-    assert profile(" ...\n") == Profile(0, (), (), (), (), (), None, None)
+    assert profile_text(" ...\n") == TextProfile(0, (), (), (), (), (), None, None)
 
 
 @pytest.mark.parametrize(
@@ -56,9 +56,9 @@ def test_an_empty_text():
     ],
 )
 def test_sentence_variation(text, variation):
-    assert profile(text).sentence_variation == variation
+    assert profile_text(text).sentence_variation == variation
 
 
 def test_concreteness_and_length():
-    text_profile = profile("Knives, geese and a kettle don't need theories.")
+    text_profile = profile_text("Knives, geese and a kettle don't need theories.")
     assert (text_profile.words, text_profile.concreteness) == (8, 0.75)

@@ -54,4 +54,4 @@ def test_ratings_follow_the_strength_of_association(lexicon):
     ],
 )
 def test_answers(lexicon, question, expected):
-    assert pmi.answer(lexicon, question) is expected
+    assert pmi.answer_question(lexicon, question) is expected

@@ -8,11 +8,11 @@ from mindpixel.core.errors import Refusal
 from mindpixel.lexicon import pmi
 from mindpixel.lexicon.archives import compute_checksum
 from mindpixel.lexicon.building import build_lexicon
-from mindpixel.lexicon.storage import Lexicon, lexicon_exists, load, save_lexicon
+from mindpixel.lexicon.storage import Lexicon, lexicon_exists, load_lexicon, save_lexicon
 
 
 def test_a_saved_lexicon_loads_the_same(lexicon, lexicon_file, home):
-    loaded = load(home)
+    loaded = load_lexicon(home)
     assert lexicon_exists(home)
     assert pmi.measure_association(loaded, "snow", "cold") == pmi.measure_association(lexicon, "snow", "cold")
     assert json.loads(json.dumps(loaded.description)) == {
@@ -41,20 +41,20 @@ def test_the_description_stays_small(corpus):
 def test_a_missing_lexicon_gives_advice(home):
     assert not lexicon_exists(home)
     with pytest.raises(Refusal, match=r"no lexicon.*mindpixel lexicon build.*dumps.wikimedia.org"):
-        load(home)
+        load_lexicon(home)
 
 
 def test_a_newer_lexicon_is_refused(lexicon, home):
     save_lexicon(Lexicon({"version": 2}, {}), home)
     with pytest.raises(Refusal, match=r"newer.*mindpixel lexicon build"):
-        load(home)
+        load_lexicon(home)
 
 
 def test_there_is_room_for_more_arrays(lexicon, home):
     arrays = {**lexicon.arrays, "vectors": np.ones((16, 3), np.float32)}
     del arrays["lsa"]
     save_lexicon(Lexicon({**lexicon.about, "checksum": compute_checksum(arrays)}, arrays), home)
-    assert load(home).arrays["vectors"].shape == (16, 3)
+    assert load_lexicon(home).arrays["vectors"].shape == (16, 3)
 
 
 def test_damage_is_refused_or_harmless(lexicon, lexicon_file, home):
@@ -65,7 +65,7 @@ def test_damage_is_refused_or_harmless(lexicon, lexicon_file, home):
         for content in (truncated, corrupted):
             lexicon_file.write_bytes(content)
             try:
-                assert load(home).description == lexicon.description
+                assert load_lexicon(home).description == lexicon.description
             except Refusal as refusal:
                 assert "damaged. Build one" in refusal.detail
 
@@ -77,7 +77,7 @@ def test_a_pickle_is_never_loaded(lexicon, home, tmp_path):
 
     np.savez(home / "lexicon.npz", about=np.array([Trap()]))
     with pytest.raises(Refusal, match="damaged"):
-        load(home)
+        load_lexicon(home)
     assert not (tmp_path / "ran").exists()
 
 

@@ -6,7 +6,7 @@ from mindpixel.machines import eliza, eliza_script
 
 
 def replies(*turns, **options):
-    return {eliza.reply(turns, seed=str(seed), **options) for seed in range(40)}
+    return {eliza.choose_reply(turns, seed=str(seed), **options) for seed in range(40)}
 
 
 @pytest.mark.parametrize(
@@ -28,7 +28,7 @@ def test_it_remembers_keeps_to_a_topic_and_does_not_repeat_itself():
     turns = []
     for _ in range(10):
         turns += ["are you a robot?"]
-        turns += [eliza.reply(turns)]
+        turns += [eliza.choose_reply(turns)]
     assert len(set(turns[1::2])) == 10
 
 
@@ -38,6 +38,6 @@ def test_every_reply_has_the_pieces_that_it_needs():
 
 @given(st.sampled_from(["", "can you ", "my "]), st.text(max_size=300))
 def test_it_answers_anything(opening, text):
-    reply = eliza.reply([opening + text, "ok", opening + text], topic="{x}")
+    reply = eliza.choose_reply([opening + text, "ok", opening + text], topic="{x}")
     assert reply.strip()
     assert "{0}" not in reply

@@ -8,7 +8,7 @@ from mindpixel.corpus.models import Question
 from mindpixel.mist.actions import approving, machines
 from mindpixel.mist.models import Battery
 from mindpixel.mist.queries import approvals, leaderboard
-from mindpixel.upkeep.people import delete_person
+from mindpixel.upkeep.deleting import delete_person
 from mindpixel.upkeep.unsealing import unseal
 from tests.support import make
 from tests.support.pages import field, words

@@ -36,14 +36,14 @@ def test_one_person_cannot_use_up_the_ceiling_of_their_address():
 
 
 def test_a_class_of_78_never_meets_a_ceiling():
-    assert rate_limits.VOTES.per_address >= 78 * rate_limits.VOTES.each
+    assert rate_limits.VOTES.per_address >= 78 * rate_limits.VOTES.per_user
     assert rate_limits.QUESTIONS.per_address >= 78 * 30
     assert rate_limits.ITEMS.per_address >= 78 * 20 * 100
     assert min(rate_limits.ACCOUNT_CHANGES.per_address, rate_limits.PASSWORDS.per_address) >= 78 * 5
 
 
 def test_a_refused_vote_says_when_to_retry_and_then_works(client, monkeypatch, settings):
-    monkeypatch.setattr(rate_limits, "VOTES", rate_limits.VOTES._replace(each=1))
+    monkeypatch.setattr(rate_limits, "VOTES", rate_limits.VOTES._replace(per_user=1))
     make.pool()
     assert [cast(client).status_code for _ in range(2)] == [200, 200]
     refused = cast(client)
@@ -63,7 +63,7 @@ def test_a_refused_contribution_keeps_its_text(client, monkeypatch):
 
 
 def test_batteries_are_limited_by_items_for_a_machine_and_for_anonymous_callers(client, monkeypatch):
-    monkeypatch.setattr(rate_limits, "ITEMS", rate_limits.ITEMS._replace(each=100, per_address=300))
+    monkeypatch.setattr(rate_limits, "ITEMS", rate_limits.ITEMS._replace(per_user=100, per_address=300))
     make.pool(50, 50)
     key = machines.register_machine(owner=make.account(), name="bot", version="1")[1]
 

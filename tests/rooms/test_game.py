@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.rooms.actions import chatting, hosting, replying, rounds, seating
+from mindpixel.rooms.actions import chatting, creating, replying, rounds, seating
 from mindpixel.rooms.models import MACHINES
 from mindpixel.rooms.queries.progress import get_progress
 from mindpixel.rooms.rules.meetings import group_into_meetings
@@ -135,7 +135,7 @@ def send_replies():
 @pytest.mark.django_db(transaction=True)
 def test_nothing_that_a_judge_receives_depends_on_the_kind_of_witness(clock, model, monkeypatch):
     """One judge of each kind of witness goes through the same steps, and all they get is compared."""
-    monkeypatch.setattr("mindpixel.machines.eliza.reply", lambda *_, **__: "same words")
+    monkeypatch.setattr("mindpixel.machines.eliza.choose_reply", lambda *_, **__: "same words")
     model.script = [mocks.completion("<think>I am a model</think>same\nwords")]
     room = rooms.game(6, confederates=1, elizas=1, chat_models=1, relays=1, chatbot="Cleverbot", topic="tea")
     chats, path = rooms.start(room), room.get_absolute_url()
@@ -214,10 +214,10 @@ def test_a_reply_that_a_dead_worker_claimed_is_asked_for_again(clock, model, mon
 
 def test_only_the_operator_gives_out_the_chat_model(settings, public_site):
     settings.WITNESS_URL, settings.WITNESS_HOSTS = "http://127.0.0.1:1", ["teacher"]
-    assert hosting.create_game(host=make.account("teacher"), title="T", chat_models=1).chat_models == 1
+    assert creating.create_game(host=make.account("teacher"), title="T", chat_models=1).chat_models == 1
     for host in (make.guest(), make.account("stranger")):
         with pytest.raises(Refusal, match="operator"):
-            hosting.create_game(host=host, title="T", chat_models=1)
+            creating.create_game(host=host, title="T", chat_models=1)
 
 
 def test_unsuspecting_players_hear_of_machines_only_afterwards(clock):

@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from mindpixel.cli.main import main
 from mindpixel.core.errors import Refusal
-from mindpixel.rooms.actions import hosting, managing, replying, rounds, verdicts
+from mindpixel.rooms.actions import creating, managing, replying, rounds, verdicts
 from mindpixel.rooms.models import Conversation, Seat
 from mindpixel.rooms.queries.reports.game import build_game_report
 from mindpixel.rooms.queries.reports.records import list_records
@@ -27,7 +27,7 @@ def build_report(room):
 
 def test_the_papers_verdicts_give_the_papers_figures():
     host, now = rooms.phone(), timezone.now()
-    room = hosting.create_game(
+    room = creating.create_game(
         host=host.person, title="2016", confederates=3, elizas=0, relays=2, chatbot="Cleverbot"
     )
     for group, (size, people, machines) in enumerate(PUBLISHED):

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mindpixel.cli.main import main
 from mindpixel.core.errors import Refusal
-from mindpixel.rooms.actions import answering, hosting, managing, seating
+from mindpixel.rooms.actions import answering, creating, managing, seating
 from mindpixel.rooms.models import Room
 from mindpixel.rooms.queries.reports.class_test import build_class_test_report
 from mindpixel.rooms.queries.reports.study import build_study_report
@@ -68,7 +68,7 @@ def test_a_bad_file_is_refused_with_its_cause(client, cause):
 
 def test_the_class_test_from_joining_to_the_reveal():
     host = rooms.phone()
-    room = hosting.make_test(host=host.person, title="Tuesday", items=rooms.ITEMS)
+    room = creating.create_test(host=host.person, title="Tuesday", items=rooms.ITEMS)
     *seats, slow = rooms.join(room, 6)
     assert len({tuple(seat.order) for seat in seats}) > 1
     assert all(sorted(seat.order) == list(range(10)) for seat in seats)
@@ -99,7 +99,7 @@ def test_the_class_test_from_joining_to_the_reveal():
 @pytest.fixture
 def study():
     host = rooms.phone()
-    room = hosting.create_study(
+    room = creating.create_study(
         host=host.person, title="S", items=rooms.ITEMS, consent="OK?", asks_background=True
     )
     room.phone, room.subjects = host, rooms.join(room, 8)

@@ -6,10 +6,10 @@ from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions import dealing
 from mindpixel.corpus.models import PendingRecount, Vote
 from mindpixel.mist.models import Result
-from mindpixel.rooms.actions import answering, hosting, managing, seating
+from mindpixel.rooms.actions import answering, creating, managing, seating
 from mindpixel.rooms.models import Conversation, Room, Seat
 from mindpixel.rooms.queries.rooms import list_students
-from mindpixel.upkeep.people import delete_person
+from mindpixel.upkeep.deleting import delete_person
 from mindpixel.upkeep.sweeping import sweep
 from tests.support import make, rooms
 from tests.support.downloads import personal_data
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.django_db
 
 @pytest.fixture
 def room():
-    return hosting.make_test(host=make.guest(), title="Tuesday", items=rooms.ITEMS)
+    return creating.create_test(host=make.guest(), title="Tuesday", items=rooms.ITEMS)
 
 
 def test_a_code_is_read_however_it_is_typed(client, room):
@@ -73,7 +73,7 @@ def test_a_removed_student_is_out_until_handed_back_even_past_a_locked_door(room
 
 @pytest.mark.django_db(transaction=True)
 def test_a_class_that_joins_at_once_gets_one_seat_each_and_level_arms():
-    room = hosting.create_study(host=make.guest(), title="Study", items=rooms.ITEMS, consent="I agree.")
+    room = creating.create_study(host=make.guest(), title="Study", items=rooms.ITEMS, consent="I agree.")
     people = [make.guest() for _ in range(10)]
     make.at_once(20, lambda n: seating.join_room(person=people[n % 10], code=room.code, consents=True))
     assert sorted(room.seats.values_list("number", flat=True)) == list(range(1, 11))
@@ -82,8 +82,8 @@ def test_a_class_that_joins_at_once_gets_one_seat_each_and_level_arms():
 
 def test_a_room_never_touches_the_consensus():
     make.pool(1, 1)
-    room = hosting.make_test(
-        host=make.guest(), title="T", items=hosting.draw_corpus_items(size=2, language="en")
+    room = creating.create_test(
+        host=make.guest(), title="T", items=creating.draw_corpus_items(size=2, language="en")
     )
     (seat,) = rooms.join(room)
     for position in (1, 2):
@@ -118,7 +118,7 @@ def test_a_person_gets_their_own_words_and_can_erase_them(clock):
 
 def test_the_sweep_keeps_students_and_drops_a_room_that_nobody_joined(room, clock):
     (seat,) = rooms.join(room)
-    hosting.make_test(host=make.guest(), title="Unused", items=rooms.ITEMS)
+    creating.create_test(host=make.guest(), title="Unused", items=rooms.ITEMS)
     clock.shift(179 * 86400)
     sweep()
     assert Room.objects.count() == 2
@@ -138,5 +138,5 @@ def test_a_laptop_shows_the_address_that_phones_can_reach(settings, monkeypatch,
     adapters = [Adapter(name, name, [IP(address, 24, name)]) for name, address in addresses.items()]
     monkeypatch.setattr("ifaddr.get_adapters", lambda: adapters)
     settings.OPEN_TO_NETWORK, host = open_to_network, rooms.phone()
-    room = hosting.create_game(host=host.person, title="T")
+    room = creating.create_game(host=host.person, title="T")
     assert shown in host.get(f"/rooms/{room.code}/host/", headers={"Host": "localhost:8000"}).text

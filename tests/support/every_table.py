@@ -21,7 +21,7 @@ def fill():
     make.question()
     make.interview(offer=True)
     make.judgment()
-    prompts.add(moderator=operator, phase="memory", text="Recall a door.")
+    prompts.add_prompt(moderator=operator, phase="memory", text="Recall a door.")
     rooms.start(rooms.game(2))
     Client().force_login(operator)
     LogEntry.objects.create(user=operator, action_flag=1)

@@ -31,7 +31,7 @@ def guest():
 
 
 def account(name="ada", operator=False, approved=True):
-    person = accounts.set_account(name=name, password=PASSWORD, operator=operator)[0]
+    person = accounts.create_or_reset_account(name=name, password=PASSWORD, operator=operator)[0]
     if approved:
         approving.approve_from_terminal(person)
     return person
@@ -122,8 +122,14 @@ def result(answer=lambda item: item.answer, *, run=None, **request):
 
 def interview(answer=lambda step: "Yes. I was cold.", **request):
     started = taking.start_interview(**request)
-    while step := interviews.current_step(started):
-        taking.answer_prompt(interview=started, position=step.position, text=answer(step))
+    while step := interviews.get_current_step(started):
+        taking.answer_prompt(
+            interview=started,
+            person=started.person,
+            key=started.key,
+            position=step.position,
+            text=answer(step),
+        )
     started.refresh_from_db()
     return started
 
@@ -131,8 +137,8 @@ def interview(answer=lambda step: "Yes. I was cold.", **request):
 def judgment(score=3, *, human=True, person=None):
     """Of whatever is dealt."""
     person = person or guest()
-    ticket = interviews.next_case(person).ticket
-    return judging.judge(person=person, ticket=ticket, scores=dict.fromkeys(SCALES, score), human=human)
+    ticket = interviews.choose_next_case(person).ticket
+    return judging.judge_case(person=person, ticket=ticket, scores=dict.fromkeys(SCALES, score), human=human)
 
 
 def at_once(count, action):

@@ -8,7 +8,7 @@ from mindpixel.core.batteries import Mindpixel
 from mindpixel.people.actions import guests
 from mindpixel.people.queries.guests import get_guest
 from mindpixel.people.rules import tokens
-from mindpixel.rooms.actions import chatting, hosting, replying, roles, rounds, seating
+from mindpixel.rooms.actions import chatting, creating, replying, roles, rounds, seating
 from mindpixel.rooms.models import PROGRAMS, Seat
 from mindpixel.rooms.queries.stages import get_stage
 from mindpixel.web.visitors import GUEST_COOKIE
@@ -38,7 +38,7 @@ def join(room, count=1, **fields):
 
 def game(students, *, host=None, **options):
     """Return a game whose roles have been dealt. `room.phones` has each student's test client, by seat id."""
-    room = hosting.create_game(host=host or make.guest(), title="Tuesday", **options)
+    room = creating.create_game(host=host or make.guest(), title="Tuesday", **options)
     room.phones = {seat.pk: seat.phone for seat in join(room, students)}
     roles.deal_roles(host=room.host, code=room.code)
     return room

@@ -13,7 +13,7 @@ from mindpixel.core import text
 from mindpixel.interview.actions import taking
 from mindpixel.people import models
 from mindpixel.people.actions import rate_limits
-from mindpixel.rooms.actions import hosting
+from mindpixel.rooms.actions import creating
 from tests.support import make, rooms
 from tests.support.marks import watch_normalization
 
@@ -24,7 +24,7 @@ JSON = "application/json"
 
 def form_posts():
     """Each form that takes free text, as a browser, a path, the text's field and the other fields."""
-    test = hosting.make_test(host=make.guest(), title="Tuesday", items=rooms.ITEMS)
+    test = creating.create_test(host=make.guest(), title="Tuesday", items=rooms.ITEMS)
     (student,) = rooms.join(test)
     game = rooms.game(5)
     chat = rooms.start(game)[0]
@@ -84,7 +84,7 @@ def test_a_workbook_cannot_repeat_a_long_text_without_end(client):
 @pytest.fixture
 def slow_requests(monkeypatch):
     """Each metered request seems to use up a person's whole allowance."""
-    readings = itertools.count(step=rate_limits.WORK.each / 1000 + 1)
+    readings = itertools.count(step=rate_limits.WORK.per_user / 1000 + 1)
     monkeypatch.setattr(time, "thread_time", lambda: next(readings))
 
 
@@ -100,7 +100,7 @@ def slow_requests(monkeypatch):
 )
 def test_a_costly_page_is_served_once_and_then_waits(path, slow_requests, clock):
     host = rooms.phone()
-    room = hosting.make_test(host=host.person, title="Tuesday", items=rooms.ITEMS)
+    room = creating.create_test(host=host.person, title="Tuesday", items=rooms.ITEMS)
     path = path.format(room=room, interview=make.interview())
     assert host.get(path).status_code == 200
     refused = host.get(path)

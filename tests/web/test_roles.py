@@ -11,7 +11,7 @@ from mindpixel.corpus.models import Question
 from mindpixel.interview.actions import taking
 from mindpixel.mist.actions import machines
 from mindpixel.people.models import Person
-from mindpixel.rooms.actions import hosting, seating
+from mindpixel.rooms.actions import creating, seating
 from mindpixel.upkeep import snapshots
 from mindpixel.web import urls as web_urls
 from tests.support import make, rooms
@@ -107,7 +107,7 @@ def world(db, settings, tmp_path):
     Question.objects.filter(pk=(sealed := make.question(author=owner).pk)).update(pool="sealed")
     machine, key = machines.register_machine(owner=owner, name="bot", version="1")
     snapshots.publish_snapshot()
-    room = hosting.make_test(host=owner, title="Quiz", items=rooms.ITEMS)
+    room = creating.create_test(host=owner, title="Quiz", items=rooms.ITEMS)
     persons, machines_own = (
         taking.start_interview(person=owner, by_hand=True),
         taking.start_interview(machine=machine),

@@ -7,7 +7,7 @@ from mindpixel.core.errors import Conflict
 from mindpixel.core.languages import is_known_language
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_language, clean_question, clean_topic
-from mindpixel.core.word_filter import suspect_word
+from mindpixel.core.word_filter import find_suspect_word
 from mindpixel.corpus.actions import moderating
 from mindpixel.corpus.models import PendingRecount, Pool, Question, Status
 from mindpixel.corpus.queries import statistics
@@ -64,7 +64,9 @@ def _reasons_to_hold(question: Question) -> list[str]:
     labels = [label for label in (question.topic, question.language) if label not in _DEFAULT_LABELS]
     # A label has hyphens where a listed phrase has spaces.
     fields = [question.text, *labels, *(label.replace("-", " ") for label in labels)]
-    if word := next(filter(None, (suspect_word(field, also=settings.HOLD_WORDS) for field in fields)), ""):
+    if word := next(
+        filter(None, (find_suspect_word(field, also=settings.HOLD_WORDS) for field in fields)), ""
+    ):
         reasons.append(f"The word filter matched “{word[:60]}”.")
     # A code that the site already lists was imported, or approved by a moderator.
     if not (

@@ -7,7 +7,7 @@ from django.db.models import BooleanField
 from django.db.models.expressions import RawSQL
 from rapidfuzz import fuzz
 
-from mindpixel.core.terms import terms
+from mindpixel.core.terms import extract_search_terms
 from mindpixel.core.text import MAX_LENGTH, clean_line, fold_for_search
 from mindpixel.corpus.models import Question, Status
 from mindpixel.corpus.queries.questions import public_questions
@@ -19,7 +19,7 @@ CANDIDATES_PER_GROUP = 20
 MIN_SIMILARITY = 62
 # Words that say nothing about what a question is about.
 _STOP_WORDS = frozenset(
-    terms(
+    extract_search_terms(
         "a an and any are as at be by can could did do does for from has have if in is it its most not "
         "of on or some than that the their there they this to usually was were when will with would "
         "you your"
@@ -42,7 +42,7 @@ def search_questions(
     """
     matches = public_questions().order_by("-id")
     if words.strip():
-        if not (wanted := terms(words[:MAX_LENGTH])[:MAX_TERMS]):
+        if not (wanted := extract_search_terms(words[:MAX_LENGTH])[:MAX_TERMS]):
             return [], None
         condition, value = _match_condition(wanted)
         if connection.vendor == "sqlite":
@@ -66,7 +66,7 @@ def similar_questions(text: str, *, limit: int = 3) -> list[Question]:
     They are only suggestions, because a question and its negation are also worded alike.
     """
     text = text[:MAX_LENGTH]
-    all_terms = terms(text, pairs=False)
+    all_terms = extract_search_terms(text, pairs=False)
     # Long words tend to be the rare ones. A candidate has all of these, or all but one.
     content_terms = [term for term in all_terms if term not in _STOP_WORDS] or all_terms
     keywords = sorted(content_terms, key=len, reverse=True)[:MAX_KEYWORDS]

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from mindpixel.core.settling import Tally, vote_limit
-from mindpixel.core.terms import terms
+from mindpixel.core.terms import extract_search_terms
 from mindpixel.core.text import fingerprint
 from mindpixel.corpus.models import STARTER, Moderation, Pool, Question, Queue, Status
 
@@ -75,7 +75,9 @@ def build_question(text: str, **fields: Any) -> Question:
     turn = int(text_fingerprint[-7:], 16) if imported else 0
     fields["wordless"] = imported and bool(_WORDLESS.fullmatch(text))
     question = Question(
-        text=text, terms=" ".join(terms(text)), **{"fingerprint": text_fingerprint, "turn": turn, **fields}
+        text=text,
+        terms=" ".join(extract_search_terms(text)),
+        **{"fingerprint": text_fingerprint, "turn": turn, **fields},
     )
     for name, value in derive_from_tally(question, Tally()).items():
         setattr(question, name, value)

@@ -15,7 +15,7 @@ from mindpixel.people.models import Person
 FLAGS_TO_BLOCK = 2
 
 
-def judge(*, person: Person, ticket: str, scores: Mapping[str, int], human: bool) -> bool:
+def judge_case(*, person: Person, ticket: str, scores: Mapping[str, int], human: bool) -> bool:
     """Store the scores and the guess of a judge, and return whether the interview came from a person."""
     if set(scores) != set(SCALES) or not all(score in SCORES for score in scores.values()):
         raise Refusal(f"Give a score from {SCORES[0]} to {SCORES[-1]} on each of the five scales.")

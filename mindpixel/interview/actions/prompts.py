@@ -6,7 +6,7 @@ from mindpixel.people.models import Person
 from mindpixel.people.rules.permissions import require_moderator
 
 
-def add(*, moderator: Person, phase: str, text: str) -> Prompt:
+def add_prompt(*, moderator: Person, phase: str, text: str) -> Prompt:
     """Add a prompt to a phase, or bring it back if it was retired."""
     require_moderator(moderator)
     text = wording.clean_prompt(text, framed=phase == Phase.BIAS)

@@ -56,9 +56,10 @@ def start_interview(
     return interview
 
 
-def resume_interview(interview: Interview) -> Step | None:
+def resume_interview(*, interview: Interview, person: Person | None = None, key: str = "") -> Step | None:
     """Return the step to answer next, or None if there is none. After a break its clock starts again."""
-    step = interviews.current_step(interview)
+    permissions.require_taker(interview, person=person, key=key)
+    step = interviews.get_current_step(interview)
     now = timezone.now()
     if step:
         Step.objects.filter(pk=step.pk, answered_at=None, asked_at__lt=now - BREAK).update(asked_at=now)
@@ -66,12 +67,15 @@ def resume_interview(interview: Interview) -> Step | None:
 
 
 @transaction.atomic
-def answer_prompt(*, interview: Interview, position: int, text: str | None) -> None:
+def answer_prompt(
+    *, interview: Interview, position: int, text: str | None, person: Person | None = None, key: str = ""
+) -> None:
     """Store the answer to the current prompt and ask the next one, while holding the interview's lock.
 
     None or an empty text skips the prompt. Sending the same answer again does nothing, and sending a
-    different one is refused.
+    different one is refused. This needs the person who is taking the interview, or the machine's key.
     """
+    permissions.require_taker(interview, person=person, key=key)
     answer = clean_answer(text or "", by_hand=interview.by_hand)
     if not Interview.objects.select_for_update(no_key=True).filter(pk=interview.pk).first():
         raise NotFound("This interview has been deleted.")

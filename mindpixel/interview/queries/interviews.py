@@ -53,7 +53,7 @@ def list_own_interviews(person: Person) -> QuerySet[Interview]:
     return person.interviews.select_related("machine").order_by("-created_at")
 
 
-def current_step(interview: Interview) -> Step | None:
+def get_current_step(interview: Interview) -> Step | None:
     """Return the first step that has no answer, or None if the interview is finished."""
     return interview.steps.filter(answered_at=None).first()
 
@@ -72,7 +72,7 @@ def get_ticket_signer(person: Person) -> Signer:
     return Signer(salt=f"mindpixel.judging {person.guest_key or person.pk}")
 
 
-def next_case(person: Person) -> Case | None:
+def choose_next_case(person: Person) -> Case | None:
     """Choose an interview for this person to judge, or return None if none is left.
 
     A person's and a machine's are equally likely, so the mix on offer is no clue. The choice depends only on

@@ -32,10 +32,10 @@ class PhaseProfile(TypedDict):
     lsa: float | None
 
 
-def load_lsa_space() -> tuple[lsa.Space | None, str]:
+def load_lsa_space() -> tuple[lsa.LsaJudge | None, str]:
     """Return the LSA space and an empty string, or None and advice on how to build a space."""
     try:
-        return lsa.load(settings.HOME), ""
+        return lsa.load_lsa_judge(settings.HOME), ""
     except Refusal as refusal:
         return None, refusal.detail
 
@@ -49,8 +49,8 @@ def build_profile(steps: Sequence[Step]) -> list[PhaseProfile]:
     return [_build_row(phase, phase_steps, space) for phase, phase_steps in steps_by_phase.items()]
 
 
-def _build_row(phase: str, steps: list[Step], space: lsa.Space | None) -> PhaseProfile:
-    counted = markers.profile("\n".join(step.answer for step in steps))
+def _build_row(phase: str, steps: list[Step], space: lsa.LsaJudge | None) -> PhaseProfile:
+    counted = markers.profile_text("\n".join(step.answer for step in steps))
     measured = (space.cosine(step.text, step.answer) for step in steps) if space else ()
     cosines = [cosine for cosine in measured if cosine is not None]
     return {

@@ -26,7 +26,7 @@ def request_approval(*, person: Person, note: str) -> None:
 def approve_account(*, moderator: Person, person_id: int) -> None:
     """Grant a request. Granting it again changes nothing."""
     require_moderator(moderator)
-    approvals.waiting().filter(pk=person_id).update(approved_at=timezone.now())
+    approvals.list_waiting().filter(pk=person_id).update(approved_at=timezone.now())
     if not approvals.list_approved().filter(pk=person_id).exists():
         raise Conflict("That request is no longer waiting: it was declined, or the account was closed.")
 

@@ -22,7 +22,7 @@ def run_baselines() -> None:
     """
     # Each site has its own seed for `random`, or all sites would repeat one run's luck.
     # The result records the seed.
-    for baseline in baselines.available(seed=baselines.generate_seed(), home=settings.HOME):
+    for baseline in baselines.list_available_baselines(seed=baselines.generate_seed(), home=settings.HOME):
         fields = {"owner": None, "name": f"baseline: {baseline.name}", "version": baseline.version}
         if not Machine.objects.filter(**fields).exists():
             # Another worker may be registering the same baseline.

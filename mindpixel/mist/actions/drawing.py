@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from mindpixel.core.batteries import DEFAULT_SIZE, MIN_SEALED_SIZE, Mindpixel, checksum
+from mindpixel.core.batteries import DEFAULT_SIZE, MIN_SEALED_SIZE, Mindpixel, compute_checksum
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Refusal, TooMany
 from mindpixel.core.text import clean_language, clean_topic
@@ -179,7 +179,7 @@ def _save_battery(items: list[Mindpixel], taker: _Taker, *, pool: str, **fields:
         items=items,
         size=len(items),
         pool=pool,
-        checksum=checksum(items, with_key=pool == Pool.PRACTICE),
+        checksum=compute_checksum(items, with_key=pool == Pool.PRACTICE),
         person=get_or_create_guest(taker.person) if taker.person else None,
         machine=taker.machine,
         key_hash=taker.key_hash,

@@ -11,7 +11,7 @@ from mindpixel.core.errors import Conflict, Forbidden
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import entries
 from mindpixel.mist.models import Battery, Machine, Result
-from mindpixel.mist.queries.batteries import get_battery_result, question_ids
+from mindpixel.mist.queries.batteries import get_battery_result, list_question_ids
 from mindpixel.mist.queries.people_scores import is_first_closed_book_test
 from mindpixel.mist.rules.expiry import expired_error, is_expired
 from mindpixel.mist.rules.people_baseline import can_join_baseline
@@ -110,7 +110,9 @@ def _create_result(battery: Battery, readings: str, run: dict[str, Any] | None) 
     if battery.person and not battery.machine_id:
         # This comes first, because `mark_seen` records that the person has met these answers.
         result.in_baseline = can_join_baseline(result) and is_first_closed_book_test(battery.person, battery)
-        mark_seen(person=battery.person, question_ids=question_ids(battery), answer_shown=not battery.sealed)
+        mark_seen(
+            person=battery.person, question_ids=list_question_ids(battery), answer_shown=not battery.sealed
+        )
     result.save(force_insert=True)
     entries.add_result(result)
     return result

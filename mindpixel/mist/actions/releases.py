@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.db import IntegrityError, transaction
 
-from mindpixel.core.batteries import Mindpixel, checksum
+from mindpixel.core.batteries import Mindpixel, compute_checksum
 from mindpixel.core.errors import Conflict, Refusal
 from mindpixel.corpus.models import Pool, Status
 from mindpixel.corpus.queries.questions import battery_questions
@@ -61,7 +61,9 @@ def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
         raise Refusal(
             "A release needs at least one question whose answer is yes, and one whose answer is no."
         )
-    release = Release.objects.create(name=name, checksum=checksum(sorted_items), size=len(sorted_items))
+    release = Release.objects.create(
+        name=name, checksum=compute_checksum(sorted_items), size=len(sorted_items)
+    )
     rows = ((name, position, *item[: len(ITEM_FIELDS)]) for position, item in enumerate(sorted_items))
     insert_rows(ReleaseItem, ("release_id", "position", *ITEM_FIELDS), rows)
     return release

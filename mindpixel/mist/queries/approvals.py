@@ -28,7 +28,7 @@ def count_trials_left(language: str) -> int:
     return max(0, get_trial_allowance(language) - used)
 
 
-def waiting() -> QuerySet[Approval]:
+def list_waiting() -> QuerySet[Approval]:
     """Return the requests that staff have not answered, oldest first."""
     return _approvals_of_active_accounts().filter(approved_at=None).order_by("created_at")
 

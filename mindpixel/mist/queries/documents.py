@@ -11,7 +11,7 @@ from mindpixel.mist.models import Battery, GradedItem, Machine, Result
 from mindpixel.mist.queries.batteries import get_battery_result
 
 YesOrNo = Literal["yes", "no"]
-WORDS: dict[bool, YesOrNo] = {True: "yes", False: "no"}
+ANSWER_WORDS: dict[bool, YesOrNo] = {True: "yes", False: "no"}
 
 
 class ResultItem(TypedDict):
@@ -90,7 +90,7 @@ def battery_document(battery: Battery) -> BatteryDocument:
     }
 
 
-def resumed_document(battery: Battery, *, site: str) -> BatteryDocument:
+def battery_document_with_result(battery: Battery, *, site: str) -> BatteryDocument:
     """Return the battery's document, with its result if it has been graded."""
     document = battery_document(battery)
     if result := get_battery_result(battery):
@@ -133,8 +133,8 @@ def _item_document(item: GradedItem) -> ResultItem:
         "id": item.position,
         "question_id": item.mindpixel.question_id,
         "text": item.mindpixel.text,
-        "answer": None if item.answer is None else WORDS[item.answer],
-        "expected": WORDS[item.mindpixel.answer],
+        "answer": None if item.answer is None else ANSWER_WORDS[item.answer],
+        "expected": ANSWER_WORDS[item.mindpixel.answer],
         "provisional": item.mindpixel.provisional,
     }
 

@@ -2,7 +2,7 @@
 
 from mindpixel.corpus.queries.voters import knows_any_answer
 from mindpixel.mist.models import Battery, Result
-from mindpixel.mist.queries.batteries import question_ids
+from mindpixel.mist.queries.batteries import list_question_ids
 from mindpixel.mist.rules.people_baseline import PeopleScores, summarize_scores
 from mindpixel.people.models import Person
 
@@ -20,4 +20,4 @@ def is_first_closed_book_test(person: Person, battery: Battery) -> bool:
     """Return whether the person has finished no test by hand, and has met none of this battery's answers."""
     if Result.objects.filter(battery__person=person, battery__by_hand=True).exists():
         return False
-    return not knows_any_answer(person, question_ids(battery))
+    return not knows_any_answer(person, list_question_ids(battery))

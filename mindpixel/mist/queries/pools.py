@@ -14,7 +14,7 @@ import numpy as np
 from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
-from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel, require_enough
+from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel, require_enough_questions
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.corpus.models import STARTER, Pool, Question, Status
 from mindpixel.corpus.queries import caching
@@ -70,7 +70,7 @@ def draw_items(*, pool: str, size: int, **filters: Any) -> list[Mindpixel]:
     step = MIN_SEALED_SIZE if pool == Pool.SEALED else 2
     half = size // 2
     while True:
-        require_enough(size=size, yes=len(ids.yes), no=len(ids.no), step=step)
+        require_enough_questions(size=size, yes=len(ids.yes), no=len(ids.no), step=step)
         drawn_ids = np.concatenate([rng.choice(side, half, replace=False) for side in (ids.yes, ids.no)])
         items = _read_items(pool, drawn_ids.tolist())
         if len(items) == size and sum(item.answer for item in items) == half:

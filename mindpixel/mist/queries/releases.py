@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from mindpixel.core.batteries import Mindpixel, checksum, draw_seeded
+from mindpixel.core.batteries import Mindpixel, compute_checksum, draw_seeded
 from mindpixel.core.text import clean_line, fingerprint
 from mindpixel.corpus.queries.questions import ids_by_fingerprint
 from mindpixel.corpus.rules import starter
@@ -23,7 +23,7 @@ def list_releases() -> list[Release]:
     releases = list(Release.objects.order_by("created_at"))
     if not any(release.name == starter.RELEASE for release in releases):
         items = starter.load_mindpixels()
-        releases.append(Release(name=starter.RELEASE, checksum=checksum(items), size=len(items)))
+        releases.append(Release(name=starter.RELEASE, checksum=compute_checksum(items), size=len(items)))
     return releases
 
 

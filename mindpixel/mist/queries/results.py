@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from mindpixel.core.errors import NotFound
 from mindpixel.core.text import clean_line
 from mindpixel.mist.models import Result
-from mindpixel.mist.rules.scores import PartialScore as PartialScore
 from mindpixel.people.models import Person
 
 
@@ -17,7 +16,7 @@ def get_result(result_id: str) -> Result:
         raise NotFound("There is no result with this id.") from None
 
 
-def results_of(person: Person) -> QuerySet[Result]:
+def list_results(person: Person) -> QuerySet[Result]:
     """Return the results of a person and of their machines, newest first."""
     if not person.pk:
         return Result.objects.none()

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils import timezone
 
 from mindpixel.core.errors import Expired
-from mindpixel.mist.models import BATTERY_ID_LENGTH, ID_DATE_FORMAT, ID_DATE_LENGTH, LIFETIME, Battery
+from mindpixel.mist.models import BATTERY_ID_LENGTH, BATTERY_LIFETIME, ID_DATE_FORMAT, ID_DATE_LENGTH, Battery
 
 
 def is_expired(battery: Battery) -> bool:
@@ -20,8 +20,8 @@ def is_expired_id(battery_id: str) -> bool:
         drawn_on = datetime.strptime(battery_id[:ID_DATE_LENGTH], ID_DATE_FORMAT).date()
     except ValueError:
         return False
-    return drawn_on <= (timezone.now() - LIFETIME).date()
+    return drawn_on <= (timezone.now() - BATTERY_LIFETIME).date()
 
 
 def expired_error() -> Expired:
-    return Expired(f"This battery is more than {LIFETIME.days} days old. Draw a new one.")
+    return Expired(f"This battery is more than {BATTERY_LIFETIME.days} days old. Draw a new one.")

@@ -13,7 +13,7 @@ from django.db import IntegrityError, transaction
 from mindpixel.core.errors import Conflict, Forbidden, Refusal
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person, normalize_username
-from mindpixel.people.rules.tokens import clean_code, hash_secret, new_code
+from mindpixel.people.rules.tokens import hash_secret, new_code, normalize_code
 
 _VALID_NAME = re.compile(r"\w[\w.@+-]{0,39}")
 RECOVERY_CODE_GROUPS = 4
@@ -52,7 +52,7 @@ def recover_account(*, name: str, code: str, password: str) -> tuple[Person, str
     return account.get(), next_code
 
 
-def set_account(*, name: str, password: str, operator: bool) -> tuple[Person, str]:
+def create_or_reset_account(*, name: str, password: str, operator: bool) -> tuple[Person, str]:
     """Create an account or reset its password. Return the account and its new recovery code.
 
     This checks no permission, so only the command line may call it.
@@ -89,4 +89,4 @@ def _new_recovery_code() -> str:
 
 
 def _hash_recovery_code(code: str) -> str:
-    return hash_secret(clean_code(code))
+    return hash_secret(normalize_code(code))

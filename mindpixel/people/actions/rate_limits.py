@@ -29,7 +29,7 @@ class Limit(NamedTuple):
     # What is counted, as the refusal names it. It is also part of each counter's key.
     label: str
     # The allowance of one person or machine.
-    each: int
+    per_user: int
     # The allowance of one IP address, which is high enough for a class that shares it.
     per_address: int
     seconds: int
@@ -76,7 +76,7 @@ def spend(request: HttpRequest, limit: Limit, who: object, cost: int = 1) -> Non
         _spend_allowance(limit, holder, allowance, cost)
 
 
-def spend_draw(request: HttpRequest, who: object, size: int | None) -> None:
+def spend_on_battery(request: HttpRequest, who: object, size: int | None) -> None:
     """Count a new battery of this size against the limit `ITEMS`."""
     spend(request, ITEMS, who, max(size or 0, MIN_BATTERY_COST))
 
@@ -117,7 +117,7 @@ def count_password_attempt(request: HttpRequest, name: str) -> None:
     address = hash_address(client_address(request))
     name = normalize_username(name)
     _spend_allowance(PASSWORDS, address, PASSWORDS.per_address)
-    _spend_allowance(PASSWORDS, f"{address} {name}", PASSWORDS.each)
+    _spend_allowance(PASSWORDS, f"{address} {name}", PASSWORDS.per_user)
     _spend_allowance(PASSWORDS, f"name {name}", PASSWORD_ATTEMPTS_PER_NAME)
 
 
@@ -135,7 +135,7 @@ def _get_allowances(request: HttpRequest, limit: Limit, who: object) -> dict[str
     allowances = {}
     if pk := getattr(who, "pk", None):
         kind = "person" if isinstance(who, Person) else "machine"
-        allowances[f"{kind} {pk}"] = limit.each
+        allowances[f"{kind} {pk}"] = limit.per_user
     allowances[hash_address(client_address(request))] = limit.per_address
     return allowances
 

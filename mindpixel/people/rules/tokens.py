@@ -20,7 +20,7 @@ def new_code(length: int) -> str:
     return "".join(secrets.choice(CODE_ALPHABET) for _ in range(length))
 
 
-def clean_code(typed: str) -> str:
+def normalize_code(typed: str) -> str:
     """Return a typed code in lower case, without its spaces and punctuation."""
     return re.sub(r"[^0-9a-z]", "", typed.lower())
 

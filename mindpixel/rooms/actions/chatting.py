@@ -51,10 +51,10 @@ def send_message(*, seat: Seat, conversation_id: str, number: int, text: str) ->
 @transaction.atomic
 def walk_out(*, seat: Seat, conversation_id: str) -> None:
     """End a live conversation and make it void. Either side may do so, for example if the other is rude."""
-    seating.lock(seat.room_id)
+    seating.lock_room(seat.room_id)
     conversation = _get_conversation(seat.conversations, conversation_id)
     if conversation.is_live(timezone.now()):
-        seating.cut_off(conversation)
+        seating.void_meeting(conversation)
 
 
 def _clean_message(text: str, *, is_relay: bool) -> str:

@@ -129,9 +129,11 @@ def _end_after_failure(conversation: Conversation, cause: str) -> None:
     To the judge this looks like a person walking out, after as long as that might take.
     """
     with suppress(NotFound), transaction.atomic():
-        room = seating.lock(conversation.room_id)
+        room = seating.lock_room(conversation.room_id)
         Seat.objects.filter(pk=conversation.witness_id).update(fault=cause)
         room.conversations.filter(pk=conversation.pk).update(reply_owed_at=None)
         # A conversation whose time is up is left alone. The judge is deciding on all that they were shown.
         if running := room.conversations.filter(pk=conversation.pk, ends_at__gt=timezone.now()).first():
-            seating.cut_off(running, after=timedelta(seconds=SECURE_RANDOM.uniform(*WALKING_OUT_SECONDS)))
+            seating.void_meeting(
+                running, after=timedelta(seconds=SECURE_RANDOM.uniform(*WALKING_OUT_SECONDS))
+            )

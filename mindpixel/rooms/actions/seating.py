@@ -12,7 +12,7 @@ from mindpixel.core.text import clean_line, fold_for_search, refuse_oversized
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
-from mindpixel.people.rules.tokens import clean_code, new_code
+from mindpixel.people.rules.tokens import new_code, normalize_code
 from mindpixel.rooms.models import (
     MAX_SEATS,
     PROGRAMS,
@@ -35,7 +35,7 @@ def join_room(
     *, person: Person, code: str, name: str = "", section: str = "", consents: bool = False
 ) -> Seat:
     """Give the person a seat. Joining again returns the same seat, so nobody is in both arms of a study."""
-    room = lock(get_room(code).pk)
+    room = lock_room(get_room(code).pk)
     if seat := find_seat(person, code):
         return seat
     if not room.takes_new_students:
@@ -72,9 +72,9 @@ def hand_back_seat(*, host: Person, code: str, seat_id: int) -> Seat:
 @transaction.atomic
 def claim_seat(*, person: Person, code: str) -> Seat:
     """Move a seat to the person who typed its code. Each code works once."""
-    with_code = Seat.objects.filter(code=clean_code(code))
+    with_code = Seat.objects.filter(code=normalize_code(code))
     if unlocked_seat := with_code.first():
-        lock(unlocked_seat.room_id)
+        lock_room(unlocked_seat.room_id)
     # Read it again under the lock, because someone else may have used the code in the meantime.
     seat = with_code.select_for_update(no_key=True).first()
     if seat is None:
@@ -103,7 +103,7 @@ def remove_seat(*, host: Person, code: str, seat_id: int) -> None:
 @transaction.atomic
 def withdraw_seat(*, seat: Seat) -> None:
     """Erase what a student wrote. The empty seat stays theirs, so that they cannot start again."""
-    lock(seat.room_id)
+    lock_room(seat.room_id)
     _vacate(seat, name="", section="", answers=[], survey=None)
     seat.conversations.update(
         messages=[], called_human=None, rank=None, reply_owed_at=None, void_at=timezone.now()
@@ -124,14 +124,14 @@ def lock_hosted_room(host: Person, code: str) -> Room:
     raise NotFound(NOT_THE_HOST)
 
 
-def lock(room_id: int) -> Room:
+def lock_room(room_id: int) -> Room:
     """Lock the room until the transaction ends, and return it as it is now."""
     if room := Room.objects.select_for_update(no_key=True).filter(pk=room_id).first():
         return room
     raise NotFound(NO_ROOM)
 
 
-def cut_off(conversation: Conversation, after: timedelta = timedelta()) -> None:
+def void_meeting(conversation: Conversation, after: timedelta = timedelta()) -> None:
     """Make the conversation void, and also the one beside it in a three-party game.
 
     This takes effect after the delay `after`. The caller holds the room's lock.
@@ -177,4 +177,4 @@ def _vacate(seat: Seat, **changes: object) -> None:
     """Mark the seat as removed, apply any other changes to it, and cut off its live conversations."""
     Seat.objects.filter(pk=seat.pk).update(removed=True, code=None, **changes)
     for conversation in seat.conversations.filter(ends_at__gt=timezone.now()):
-        cut_off(conversation)
+        void_meeting(conversation)

@@ -64,7 +64,7 @@ def guess_partners(*, seat: Seat, human: Mapping[str, bool], suspected: bool) ->
 
 def _lock_and_get_stage(seat: Seat) -> Stage:
     """Read the stage while holding the room's lock, so that no verdict is stored after the reveal."""
-    seat.room = seating.lock(seat.room_id)
+    seat.room = seating.lock_room(seat.room_id)
     return get_stage(seat)
 
 

@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 
 from mindpixel.core.errors import Forbidden, NotFound
 from mindpixel.people.models import Person
-from mindpixel.people.rules.tokens import clean_code
+from mindpixel.people.rules.tokens import normalize_code
 from mindpixel.rooms.models import Room, Seat
 
 NO_ROOM = "There is no room with that code. Check it, or ask whether the room was deleted."
@@ -13,7 +13,7 @@ NOT_THE_HOST = "You host no room with that code. Use the browser or the account 
 
 def get_room(code: str) -> Room:
     """Return the room with this code, however the code was typed."""
-    if room := Room.objects.filter(code=clean_code(code)).first():
+    if room := Room.objects.filter(code=normalize_code(code)).first():
         return room
     raise NotFound(NO_ROOM)
 
@@ -22,7 +22,7 @@ def filter_hosted_room(person: Person, code: str) -> QuerySet[Room]:
     """Return a queryset that holds the room if this person hosts it, and is otherwise empty."""
     if not person.pk:
         return Room.objects.none()
-    return Room.objects.filter(code=clean_code(code), host=person)
+    return Room.objects.filter(code=normalize_code(code), host=person)
 
 
 def get_hosted_room(person: Person, code: str) -> Room:
@@ -49,7 +49,7 @@ def find_seat(person: Person, code: str) -> Seat | None:
     """Return the person's seat in the room with this code, or None."""
     if not person.pk:
         return None
-    return Seat.objects.select_related("room").filter(room__code=clean_code(code), person=person).first()
+    return Seat.objects.select_related("room").filter(room__code=normalize_code(code), person=person).first()
 
 
 def get_seat(person: Person, code: str) -> Seat:

@@ -16,11 +16,11 @@ from mindpixel.corpus.actions.seen import copy_seen
 from mindpixel.people.actions import accounts, rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
-from mindpixel.upkeep import people, personal_data
+from mindpixel.upkeep import deleting, personal_data
 from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form
 from mindpixel.web.metering import metered
-from mindpixel.web.visitors import visit, visitor
+from mindpixel.web.visitors import get_current_person, get_visit
 
 
 class SignUpForm(Form):
@@ -61,7 +61,7 @@ class SignIn(LoginView):
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         rate_limits.clear_password_attempts(self.request, form.cleaned_data["username"])
-        copy_seen(guest=visitor(self.request), account=form.get_user())
+        copy_seen(guest=get_current_person(self.request), account=form.get_user())
         return super().form_valid(form)
 
 
@@ -72,13 +72,13 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         return redirect("mine")
     form = SignUpForm(request.POST or None)
     if form.is_valid():
-        rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, visitor(request))
+        rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, get_current_person(request))
         try:
-            account, code = accounts.sign_up(guest=visitor(request), **form.cleaned_data)
+            account, code = accounts.sign_up(guest=get_current_person(request), **form.cleaned_data)
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
         else:
-            visit(request).start_new_guest()
+            get_visit(request).start_new_guest()
             return _sign_in_and_show_code(request, account, code)
     return render(request, "accounts/sign_up.html", {"form": form})
 
@@ -101,32 +101,32 @@ def recover(request: HttpRequest) -> HttpResponse:
 @metered
 def download(request: HttpRequest) -> FileResponse:
     """Send all that the site holds about the visitor, as a JSON file."""
-    write = partial(personal_data.write_json, visitor(request), site=site_url(request))
+    write = partial(personal_data.write_json, get_current_person(request), site=site_url(request))
     return file_response(write, filename="my-mindpixel-data.json")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest) -> HttpResponse:
     """Ask the visitor to confirm, and then delete them from the site."""
-    person = visitor(request)
+    person = get_current_person(request)
     error = ""
     if request.method == "POST":
         if person.username:
             rate_limits.count_password_attempt(request, person.username)
         try:
-            people.delete_person(person=person, password=request.POST.get("password", ""))
+            deleting.delete_person(person=person, password=request.POST.get("password", ""))
         except Refusal as refusal:
             error = refusal.detail
         else:
             auth.logout(request)
-            visit(request).start_new_guest()
+            get_visit(request).start_new_guest()
             messages.success(request, "You have been deleted from this site.")
             return redirect("home")
     return render(request, "accounts/delete.html", {"error": error})
 
 
 def _sign_in_and_show_code(request: HttpRequest, account: Person, code: str) -> HttpResponse:
-    copy_seen(guest=visitor(request), account=account)
+    copy_seen(guest=get_current_person(request), account=account)
     auth.login(request, account)
-    visit(request).known = account
+    get_visit(request).cached_person = account
     return render(request, "accounts/code.html", {"code": code})

@@ -11,23 +11,23 @@ from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.mist.actions import approving
 from mindpixel.mist.queries import approvals
 from mindpixel.people.actions import rate_limits
-from mindpixel.web.forms import Form, choice, row_id
+from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.views.moderate import for_moderators
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import get_current_person
 
 PAGE_SIZE = 50
 
 
 class DecisionForm(Form):
-    person_id = row_id()
-    action = choice({"approve": "approve", "withdraw": "withdraw"})
+    person_id = id_field()
+    action = choice_field({"approve": "approve", "withdraw": "withdraw"})
 
 
 @require_POST
 @login_required
 def request_approval(request: HttpRequest) -> HttpResponse:
     """Ask the staff to approve the visitor's account for the sealed pool."""
-    person = visitor(request)
+    person = get_current_person(request)
     rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, person)
     approving.request_approval(person=person, note=request.POST.get("note", ""))
     return redirect("machines")
@@ -40,16 +40,16 @@ def review(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         fields = DecisionForm.parse(request.POST)
         if fields["action"] == "approve":
-            approving.approve_account(moderator=visitor(request), person_id=fields["person_id"])
+            approving.approve_account(moderator=get_current_person(request), person_id=fields["person_id"])
             messages.success(request, "That account is now approved.")
         else:
-            approving.withdraw_approval(moderator=visitor(request), person_id=fields["person_id"])
+            approving.withdraw_approval(moderator=get_current_person(request), person_id=fields["person_id"])
             messages.success(request, "That account is not approved.")
         return redirect("approvals")
     # Staff need no approval, so withdrawing theirs would do nothing.
     approved = approvals.list_approved().filter(person__is_staff=False)
     context = {
-        "waiting": Paginator(approvals.waiting(), PAGE_SIZE).get_page(request.GET.get("waiting")),
+        "waiting": Paginator(approvals.list_waiting(), PAGE_SIZE).get_page(request.GET.get("waiting")),
         "approved": Paginator(approved, PAGE_SIZE).get_page(request.GET.get("approved")),
         "trials_left": approvals.count_trials_left(DEFAULT_LANGUAGE),
     }

@@ -14,9 +14,9 @@ from mindpixel.corpus.queries import questions, search
 from mindpixel.corpus.rules import starter
 from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
-from mindpixel.web.errors import throttled
-from mindpixel.web.forms import Form, choice
-from mindpixel.web.visitors import visitor
+from mindpixel.web.errors import with_rate_limit_status
+from mindpixel.web.forms import Form, choice_field
+from mindpixel.web.visitors import get_current_person
 
 
 def _topic_choices() -> list[tuple[str, str]]:
@@ -28,7 +28,7 @@ class ContributeForm(Form):
     text = forms.CharField(
         label="Your question", help_text=f"{MIN_LENGTH} to {MAX_LENGTH} characters, in any script."
     )
-    answer = choice({"yes": True, "no": False}, label="Its answer", widget=forms.RadioSelect)
+    answer = choice_field({"yes": True, "no": False}, label="Its answer", widget=forms.RadioSelect)
     topic = forms.ChoiceField(choices=_topic_choices, required=False)
     language = forms.CharField(
         initial=DEFAULT_LANGUAGE, required=False, help_text="A code such as en, es or zh."
@@ -38,7 +38,7 @@ class ContributeForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def contribute(request: HttpRequest) -> HttpResponse:
     """Show the form for a new question, or add the question."""
-    person = visitor(request)
+    person = get_current_person(request)
     form = ContributeForm(request.POST if request.method == "POST" else None)
     existing = refused = None
     if form.is_valid():
@@ -58,7 +58,7 @@ def contribute(request: HttpRequest) -> HttpResponse:
         "existing": existing,
         "similar": _suggest_similar(request, request.POST.get("text", "")),
     }
-    return throttled(render(request, "questions/contribute.html", context), refused)
+    return with_rate_limit_status(render(request, "questions/contribute.html", context), refused)
 
 
 @require_safe

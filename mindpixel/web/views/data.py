@@ -22,7 +22,7 @@ def download(request: HttpRequest, name: str, file: str) -> FileResponse:
     """Send one file of a snapshot. The data card and the checksums open in the browser."""
     is_gzip = file.endswith(".gz")
     content_type = "application/gzip" if is_gzip else "text/plain; charset=utf-8"
-    path = snapshots.path_of(name, file)
+    path = snapshots.get_file_path(name, file)
     response = FileResponse(path.open("rb"), as_attachment=is_gzip, content_type=content_type)
     response.block_size = DOWNLOAD_BLOCK_BYTES
     return response

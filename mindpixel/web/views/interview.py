@@ -19,10 +19,10 @@ from mindpixel.interview.rules.planning import count_prompts
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
-from mindpixel.web.forms import Form, choice, row_id
+from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.metering import metered
 from mindpixel.web.views.moderate import for_moderators
-from mindpixel.web.visitors import HtmxRequest, visitor
+from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 MAX_INTERVIEWS_LISTED = 50
 # The pages say how much data each figure needs.
@@ -35,17 +35,17 @@ class StartForm(Form):
 
 class AnswerForm(Form):
     position = forms.IntegerField()
-    opening = choice({"yes": "Yes", "no": "No"}, required=False)
+    opening = choice_field({"yes": "Yes", "no": "No"}, required=False)
     text = forms.CharField(required=False)
     skip = forms.BooleanField(required=False)
 
 
 class ChangeForm(Form):
-    action = choice({name: name for name in ("offer", "withdraw", "delete")})
+    action = choice_field({name: name for name in ("offer", "withdraw", "delete")})
 
 
 class JudgmentForm(Form):
-    guess = choice({"human": True, "machine": False})
+    guess = choice_field({"human": True, "machine": False})
 
     def __init__(self, data: QueryDict) -> None:
         super().__init__(data)
@@ -58,14 +58,14 @@ class PromptForm(Form):
 
 
 class RetireForm(Form):
-    retire = row_id()
+    retire = id_field()
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @metered
 def index(request: HttpRequest) -> HttpResponse:
     """Explain the interview, list the visitor's own, and start a new one."""
-    person = visitor(request)
+    person = get_current_person(request)
     if request.method == "POST":
         fields = StartForm.parse(request.POST)
         rate_limits.spend(request, rate_limits.INTERVIEWS, person)
@@ -84,13 +84,13 @@ def index(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def interview(request: HtmxRequest, slug: str) -> HttpResponse:
     """Take a person's answer and show their next prompt. Show the report if there is no prompt to answer."""
-    person = visitor(request)
+    person = get_current_person(request)
     interview = interviews.get_visible_interview(person, slug)
     if request.method == "POST":
         _answer(person, interview, request.POST)
         if not request.htmx:
             return redirect(interview)
-    step = taking.resume_interview(interview) if interview.by_hand else None
+    step = taking.resume_interview(interview=interview, person=person) if interview.by_hand else None
     if step:
         context = {
             "interview": interview,
@@ -107,7 +107,7 @@ def interview(request: HtmxRequest, slug: str) -> HttpResponse:
 @require_POST
 def change(request: HttpRequest, slug: str) -> HttpResponse:
     """Offer one of the visitor's interviews to the judges, withdraw it, or delete it."""
-    person = visitor(request)
+    person = get_current_person(request)
     interview = interviews.get_own_interview(person, slug)
     action = ChangeForm.parse(request.POST)["action"]
     if action == "delete":
@@ -121,10 +121,10 @@ def change(request: HttpRequest, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def judge(request: HttpRequest) -> HttpResponse:
     """Show the visitor an interview to judge, and take their judgment."""
-    person = visitor(request)
+    person = get_current_person(request)
     if request.method != "POST":
         scales = [(name, title, SCALE_HINTS[name]) for name, title in SCALES.items()]
-        context = {"case": interviews.next_case(person), "scales": scales, "scores": SCORES}
+        context = {"case": interviews.choose_next_case(person), "scales": scales, "scores": SCORES}
         return render(request, "interview/judge.html", context)
     rate_limits.spend(request, rate_limits.VOTES, person)
     ticket = request.POST.get("ticket", "")
@@ -133,7 +133,7 @@ def judge(request: HttpRequest) -> HttpResponse:
     else:
         fields = JudgmentForm.parse(request.POST)
         scores = {name: fields[name] for name in SCALES}
-        was_human = judging.judge(person=person, ticket=ticket, human=fields["guess"], scores=scores)
+        was_human = judging.judge_case(person=person, ticket=ticket, human=fields["guess"], scores=scores)
         messages.info(request, f"Thank you. That one came from {'a person' if was_human else 'a machine'}.")
     return redirect("interview-judge")
 
@@ -142,14 +142,14 @@ def judge(request: HttpRequest) -> HttpResponse:
 @for_moderators
 def catalogue(request: HttpRequest) -> HttpResponse:
     """List the prompts that staff have added, and add or retire one."""
-    moderator = visitor(request)
+    moderator = get_current_person(request)
     if "retire" in request.POST:
         prompts.retire_prompt(moderator=moderator, prompt_id=RetireForm.parse(request.POST)["retire"])
         return redirect("interview-prompts")
     form = PromptForm(request.POST or None)
     if form.is_valid():
         try:
-            prompts.add(moderator=moderator, **form.cleaned_data)
+            prompts.add_prompt(moderator=moderator, **form.cleaned_data)
             return redirect("interview-prompts")
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
@@ -163,7 +163,7 @@ def _answer(person: Person, interview: Interview, data: QueryDict) -> None:
     text = "" if fields["skip"] else add_opening(fields["opening"], fields["text"])
     if not text and not fields["skip"]:
         raise Refusal("Write an answer, or skip this one.")
-    taking.answer_prompt(interview=interview, position=fields["position"], text=text)
+    taking.answer_prompt(interview=interview, person=person, position=fields["position"], text=text)
 
 
 @metered
@@ -173,7 +173,7 @@ def _render_report(request: HttpRequest, interview: Interview) -> HttpResponse:
     _, lsa_advice = profiles.load_lsa_space()
     context = {
         "interview": interview,
-        "is_owner": permissions.is_owner(visitor(request), interview),
+        "is_owner": permissions.is_owner(get_current_person(request), interview),
         "steps": steps,
         "returns": [(step, steps[step.returns_to - 1]) for step in steps if step.returns_to],
         "profile": profiles.build_profile(steps),

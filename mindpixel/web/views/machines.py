@@ -20,7 +20,7 @@ from mindpixel.mist.rules.ranking import MIN_COMPLETION, MIN_ITEMS, LeaderboardR
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web.forms import Form
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import get_current_person
 
 MAX_ROWS_SHOWN = 200
 
@@ -48,7 +48,7 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 @login_required
 def register(request: HttpRequest) -> HttpResponse:
     """List the account's machines and its access to the sealed pool, and register a new machine."""
-    owner = visitor(request)
+    owner = get_current_person(request)
     form = MachineForm(request.POST or None)
     if form.is_valid():
         rate_limits.spend(request, rate_limits.ACCOUNT_CHANGES, owner)
@@ -73,7 +73,7 @@ def register(request: HttpRequest) -> HttpResponse:
 @login_required
 def new_key(request: HttpRequest, machine_id: int) -> HttpResponse:
     """Replace the key of one of the account's machines, and show the new key."""
-    machine, key = machines.issue_key(owner=visitor(request), machine_id=machine_id)
+    machine, key = machines.issue_key(owner=get_current_person(request), machine_id=machine_id)
     return _show_key(request, machine, key)
 
 
@@ -81,7 +81,7 @@ def new_key(request: HttpRequest, machine_id: int) -> HttpResponse:
 @login_required
 def revoke(request: HttpRequest, machine_id: int) -> HttpResponse:
     """Revoke the key of one of the account's machines."""
-    machine = machines.revoke_key(owner=visitor(request), machine_id=machine_id)
+    machine = machines.revoke_key(owner=get_current_person(request), machine_id=machine_id)
     messages.success(request, f"The key of {machine} no longer works. Its open batteries need a new key.")
     return redirect("machines")
 

@@ -14,36 +14,38 @@ from mindpixel.mist.models import Battery
 from mindpixel.mist.queries import batteries, pools
 from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
-from mindpixel.web.forms import Form, choice
-from mindpixel.web.visitors import HtmxRequest, visitor
+from mindpixel.web.forms import Form, choice_field
+from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 # The sizes of test that are offered, and about how long each takes.
-MINUTES_FOR = {20: 2, 50: 4, 100: 8}
+MINUTES_BY_SIZE = {20: 2, 50: 4, 100: 8}
 BACK = "back"
 
 
 class StartForm(Form):
-    size = choice({str(size): size for size in MINUTES_FOR})
+    size = choice_field({str(size): size for size in MINUTES_BY_SIZE})
 
 
 class AnswerForm(Form):
     position = forms.IntegerField()
-    answer = choice({"yes": True, "no": False, "skip": None, BACK: BACK})
+    answer = choice_field({"yes": True, "no": False, "skip": None, BACK: BACK})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def start(request: HttpRequest) -> HttpResponse:
     """Offer the sizes of test that the practice pool can fill, and start the one that is chosen."""
-    person = visitor(request)
+    person = get_current_person(request)
     if request.method == "POST":
         battery_request = BatteryRequest(**StartForm.parse(request.POST))
-        rate_limits.spend_draw(request, person, battery_request.size)
+        rate_limits.spend_on_battery(request, person, battery_request.size)
         battery = drawing.draw_battery(battery_request, person=person, by_hand=True)
         return redirect("take", battery.pk)
     largest_size = 2 * min(pools.count_by_answer(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
     context = {
-        "minutes_by_size": {size: minutes for size, minutes in MINUTES_FOR.items() if size <= largest_size},
-        "needed_per_answer": min(MINUTES_FOR) // 2,
+        "minutes_by_size": {
+            size: minutes for size, minutes in MINUTES_BY_SIZE.items() if size <= largest_size
+        },
+        "needed_per_answer": min(MINUTES_BY_SIZE) // 2,
         "unfinished": batteries.get_unfinished_battery(person),
     }
     return render(request, "mist/start.html", context)
@@ -52,7 +54,7 @@ def start(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def take(request: HtmxRequest, battery_id: str) -> HttpResponse:
     """Save an answer if one was sent, and show the next question, or the result after the last."""
-    battery = batteries.get_own_battery(visitor(request), battery_id)
+    battery = batteries.get_own_battery(get_current_person(request), battery_id)
     if request.method == "POST":
         battery = _save_answer(request, battery)
         if not request.htmx:

@@ -18,25 +18,25 @@ from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import moderation, questions
 from mindpixel.people.rules import permissions
-from mindpixel.web.forms import Form, choice, row_id
-from mindpixel.web.visitors import visitor
+from mindpixel.web.forms import Form, choice_field, id_field
+from mindpixel.web.visitors import get_current_person
 
 PAGE_SIZE = 50
 View = Callable[..., HttpResponse]
 
 
 class ReviewForm(Form):
-    action = choice({name: name for name in ("approve", "remove", "reword", "yes", "no")})
+    action = choice_field({name: name for name in ("approve", "remove", "reword", "yes", "no")})
     text = forms.CharField(required=False)
 
 
 class BanForm(Form):
-    person_id = row_id()
-    question_id = row_id(required=False)
+    person_id = id_field()
+    question_id = id_field(required=False)
 
 
 class ReverseForm(Form):
-    decision_id = row_id()
+    decision_id = id_field()
 
 
 def for_moderators(view: View) -> View:
@@ -45,7 +45,7 @@ def for_moderators(view: View) -> View:
     @login_required
     @wraps(view)
     def checked_view(request: HttpRequest, **arguments: Any) -> HttpResponse:
-        permissions.require_moderator(visitor(request))
+        permissions.require_moderator(get_current_person(request))
         return view(request, **arguments)
 
     return checked_view
@@ -65,7 +65,7 @@ def queue(request: HttpRequest) -> HttpResponse:
 def review(request: HttpRequest, question_id: int) -> HttpResponse:
     """Show a question to a moderator, or apply their decision and go to the next one."""
     question, refused = questions.get_question(Question.objects.all(), question_id), ""
-    mark_seen(person=visitor(request), question_ids=[question_id])
+    mark_seen(person=get_current_person(request), question_ids=[question_id])
     if request.method == "POST":
         try:
             _decide(request, question_id, **ReviewForm.parse(request.POST))
@@ -92,7 +92,7 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
 def ban(request: HttpRequest) -> HttpResponse:
     """Ban a person, and go back to the question or the log."""
     fields = BanForm.parse(request.POST)
-    moderating.ban_person(moderator=visitor(request), person_id=fields["person_id"])
+    moderating.ban_person(moderator=get_current_person(request), person_id=fields["person_id"])
     return redirect("review", fields["question_id"]) if fields["question_id"] else redirect("moderation-log")
 
 
@@ -108,13 +108,15 @@ def log(request: HttpRequest) -> HttpResponse:
 @for_moderators
 def reverse_decision(request: HttpRequest) -> HttpResponse:
     """Reverse one decision."""
-    decision = moderating.reverse_decision(moderator=visitor(request), **ReverseForm.parse(request.POST))
+    decision = moderating.reverse_decision(
+        moderator=get_current_person(request), **ReverseForm.parse(request.POST)
+    )
     messages.info(request, "Reversed.")
     return redirect("review", decision.question_id) if decision.question_id else redirect("moderation-log")
 
 
 def _decide(request: HttpRequest, question_id: int, action: str, text: str) -> None:
-    moderator = visitor(request)
+    moderator = get_current_person(request)
     if action == "reword":
         moderating.reword_question(moderator=moderator, question_id=question_id, text=text)
     elif action in ("yes", "no"):
@@ -125,4 +127,8 @@ def _decide(request: HttpRequest, question_id: int, action: str, text: str) -> N
 
 
 def _last_decision(request: HttpRequest) -> dict[str, Any]:
-    return {"last": moderation.list_decisions().filter(moderator=visitor(request), reversed_at=None).first()}
+    return {
+        "last": moderation.list_decisions()
+        .filter(moderator=get_current_person(request), reversed_at=None)
+        .first()
+    }

@@ -10,15 +10,15 @@ from mindpixel.core import agreement, scoring, settling
 from mindpixel.corpus.queries import statistics, voters
 from mindpixel.corpus.rules import counting, status
 from mindpixel.mist.queries import batteries, people_scores
-from mindpixel.mist.queries.results import results_of
+from mindpixel.mist.queries.results import list_results
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
-from mindpixel.web.views.mist import MINUTES_FOR
+from mindpixel.web.views.mist import MINUTES_BY_SIZE
 from mindpixel.web.views.vote import ROUND, ballot_context
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import get_current_person
 
 PAGE_SIZE = 30
-SHORTEST_TEST_SIZE = min(MINUTES_FOR)
+SHORTEST_TEST_SIZE = min(MINUTES_BY_SIZE)
 
 
 @require_safe
@@ -28,7 +28,7 @@ def home(request: HttpRequest) -> HttpResponse:
         **ballot_context(request),
         "stats": statistics.get_statistics(),
         "test_size": SHORTEST_TEST_SIZE,
-        "test_minutes": MINUTES_FOR[SHORTEST_TEST_SIZE],
+        "test_minutes": MINUTES_BY_SIZE[SHORTEST_TEST_SIZE],
     }
     return render(request, "pages/home.html", context)
 
@@ -77,11 +77,11 @@ def statistics_page(request: HttpRequest) -> HttpResponse:
 @require_safe
 def mine(request: HttpRequest) -> HttpResponse:
     """Show the visitor's own votes, questions, results and account."""
-    person = visitor(request)
+    person = get_current_person(request)
     context = {
         "person": person,
         "questions": Paginator(voters.questions_of(person), PAGE_SIZE).get_page(request.GET.get("questions")),
-        "results": Paginator(results_of(person), PAGE_SIZE).get_page(request.GET.get("results")),
+        "results": Paginator(list_results(person), PAGE_SIZE).get_page(request.GET.get("results")),
         "unfinished": batteries.get_unfinished_battery(person),
         "question_summary": voters.summarize_questions(person),
         "vote_summary": voters.summarize_votes(person),

@@ -10,8 +10,8 @@ from mindpixel.core.text import MAX_LENGTH, MAX_TOPIC_LENGTH
 from mindpixel.corpus.models import Status
 from mindpixel.corpus.queries import questions, search, statistics
 from mindpixel.web import shown_answers
-from mindpixel.web.forms import Form, row_id
-from mindpixel.web.visitors import HtmxRequest, visitor
+from mindpixel.web.forms import Form, id_field
+from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 PAGE_SIZE = 40
 STATUSES = (Status.SETTLED, search.PROVISIONAL, Status.OPEN, Status.CONTESTED)
@@ -21,7 +21,7 @@ class SearchForm(Form):
     q = forms.CharField(required=False, max_length=MAX_LENGTH)
     status = forms.ChoiceField(choices=[(status, status) for status in STATUSES], required=False)
     topic = forms.CharField(required=False, max_length=MAX_TOPIC_LENGTH)
-    before = row_id(required=False)
+    before = id_field(required=False)
 
 
 @require_safe
@@ -50,7 +50,7 @@ def browse(request: HttpRequest) -> HttpResponse:
 @require_safe
 def question(request: HtmxRequest, question_id: int) -> HttpResponse:
     """Show one question. While it waits for an answer, htmx polls this view for its status."""
-    person = visitor(request)
+    person = get_current_person(request)
     question = questions.get_question(questions.questions_visible_to(person), question_id)
     own = bool(person.pk) and question.author_id == person.pk
     revealed = person.is_staff or not question.sealed

@@ -12,7 +12,7 @@ from mindpixel.core.errors import Refusal
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Result
-from mindpixel.mist.queries.batteries import question_ids
+from mindpixel.mist.queries.batteries import list_question_ids
 from mindpixel.mist.queries.people_scores import get_people_scores
 from mindpixel.mist.queries.results import get_result, list_retrials
 from mindpixel.mist.rules.citing import format_bibtex
@@ -22,7 +22,7 @@ from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import get_current_person
 
 # Each question shown is remembered for its reader, so a page shows only so many.
 PAGE_SIZE = 50
@@ -41,7 +41,7 @@ class ScoreRow(NamedTuple):
 def result(request: HttpRequest, result_id: str) -> HttpResponse:
     """Show a result. Only a practice result shows its questions and answers."""
     result = get_result(result_id)
-    person = visitor(request)
+    person = get_current_person(request)
     link = site_url(request) + result.get_absolute_url()
     context: dict[str, Any] = {
         "result": result,
@@ -66,10 +66,10 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
 def seen(request: HttpRequest, result_id: str) -> HttpResponse:
     """Record that the visitor has read this result's whole key, so that none of it is dealt to them."""
     battery = get_result(result_id).battery
-    person = visitor(request)
-    rate_limits.spend_draw(request, person, battery.size)
+    person = get_current_person(request)
+    rate_limits.spend_on_battery(request, person, battery.size)
     if not battery.sealed:
-        mark_seen(person=person, question_ids=question_ids(battery))
+        mark_seen(person=person, question_ids=list_question_ids(battery))
     return HttpResponse(status=204)
 
 
@@ -77,10 +77,10 @@ def seen(request: HttpRequest, result_id: str) -> HttpResponse:
 def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
     """Start a retrial of the visitor's own test."""
     original = get_result(result_id)
-    person = visitor(request)
+    person = get_current_person(request)
     # The action checks this too. Checking it first keeps a refused request from using up the rate limit.
     require_retrial_taker(original.battery, person)
-    rate_limits.spend_draw(request, person, original.size)
+    rate_limits.spend_on_battery(request, person, original.size)
     battery = drawing.draw_retrial_by_hand(person=person, result=original)
     return redirect("take", battery.pk)
 
@@ -88,8 +88,8 @@ def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
 @require_POST
 def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
     """Start a test on the same items as anyone's practice result."""
-    person = visitor(request)
-    rate_limits.spend_draw(request, person, get_result(result_id).size)
+    person = get_current_person(request)
+    rate_limits.spend_on_battery(request, person, get_result(result_id).size)
     battery = drawing.draw_battery(BatteryRequest(same_as=result_id), person=person, by_hand=True)
     return redirect("take", battery.pk)
 
@@ -119,7 +119,7 @@ def _build_comparison_context(request: HttpRequest, result: Result) -> dict[str,
         comparison = compare_results(result, other)
     except Refusal as refusal:
         return {"comparison_error": refusal.detail}
-    person = visitor(request)
+    person = get_current_person(request)
     other_row = _build_score_row(other, person)
     if other_row.label == _build_score_row(result, person).label:
         order = "earlier" if other.created_at < result.created_at else "later"

@@ -22,10 +22,10 @@ from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.rules.addresses import client_address
-from mindpixel.people.rules.tokens import clean_code
+from mindpixel.people.rules.tokens import normalize_code
 from mindpixel.web import shown_answers
-from mindpixel.web.forms import Form, choice, row_id
-from mindpixel.web.visitors import HtmxRequest, visit, visitor
+from mindpixel.web.forms import Form, choice_field, id_field
+from mindpixel.web.visitors import HtmxRequest, get_current_person, get_visit
 
 # The number of votes in one round.
 ROUND = 10
@@ -33,7 +33,7 @@ ROUND = 10
 
 class VoteForm(Form):
     ticket = forms.CharField(max_length=60)
-    answer = choice({"yes": settling.YES, "no": settling.NO, "unsure": settling.UNSURE})
+    answer = choice_field({"yes": settling.YES, "no": settling.NO, "unsure": settling.UNSURE})
 
 
 class FlagForm(Form):
@@ -42,27 +42,27 @@ class FlagForm(Form):
 
 
 class UndoForm(Form):
-    vote_id = row_id()
+    vote_id = id_field()
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def vote(request: HtmxRequest) -> HttpResponse:
     """Show the voting page, or record a vote."""
     if request.method != "POST":
-        latest = voters.latest_votes(visitor(request), 1) if "voted" in request.GET else []
+        latest = voters.latest_votes(get_current_person(request), 1) if "voted" in request.GET else []
         context = ballot_context(request, get_vote_reply(latest[0]) if latest else None)
         languages = statistics.get_statistics()["languages"]
         if len(languages) > 1:
             context["other_languages"] = [code for code in languages if code != context["language"]]
         return render(request, "vote/page.html", context)
-    rate_limits.spend(request, rate_limits.VOTES, visitor(request))
+    rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
     fields = VoteForm.parse(request.POST)
     person = shown_answers.save_ids_in_cookie(request)
     try:
         reply = voting.cast_vote(person=person, address=client_address(request), **fields)
     except Conflict as refusal:
         return _next_ballot(request, note=refusal.detail)
-    visit(request).known = reply.vote.person
+    get_visit(request).cached_person = reply.vote.person
     return _next_ballot(
         request, reply, "Your votes now count, your earlier ones too." if reply.began_counting else ""
     )
@@ -71,8 +71,8 @@ def vote(request: HtmxRequest) -> HttpResponse:
 @require_POST
 def undo(request: HtmxRequest) -> HttpResponse:
     """Withdraw the visitor's latest vote."""
-    rate_limits.spend(request, rate_limits.VOTES, visitor(request))
-    voting.undo_vote(person=visitor(request), **UndoForm.parse(request.POST))
+    rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
+    voting.undo_vote(person=get_current_person(request), **UndoForm.parse(request.POST))
     return _next_ballot(
         request, note="Vote withdrawn. You have seen its tally, so that question will not come back."
     )
@@ -81,11 +81,11 @@ def undo(request: HtmxRequest) -> HttpResponse:
 @require_POST
 def flag(request: HtmxRequest) -> HttpResponse:
     """Report the question on the ballot to the moderators."""
-    rate_limits.spend(request, rate_limits.VOTES, visitor(request))
+    rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
     flagging.flag_question(
-        person=visitor(request), address=client_address(request), **FlagForm.parse(request.POST)
+        person=get_current_person(request), address=client_address(request), **FlagForm.parse(request.POST)
     )
-    visit(request).known = get_or_create_guest(visitor(request))
+    get_visit(request).cached_person = get_or_create_guest(get_current_person(request))
     return _next_ballot(
         request, note="Thank you. A moderator will look at it, and you will not see it again."
     )
@@ -96,8 +96,8 @@ def next_person(request: HttpRequest) -> HttpResponse:
     """Make this browser a new guest, so that several people can share it on a private site."""
     if settings.SITE_URL:
         raise NotFound("On a public site, one browser is one voter.")
-    visit(request).hand_over()
-    if room := clean_code(request.POST.get("room", "")):
+    get_visit(request).hand_over()
+    if room := normalize_code(request.POST.get("room", "")):
         return redirect("room", room)
     messages.info(request, "Hello, next person. You are a new voter.")
     return redirect(_voting_url(request))
@@ -106,13 +106,13 @@ def next_person(request: HttpRequest) -> HttpResponse:
 @require_POST
 def first_person(request: HttpRequest) -> HttpResponse:
     """Give a shared browser back to the guest who first handed it over."""
-    visit(request).hand_back()
+    get_visit(request).hand_back()
     return redirect("mine")
 
 
 def ballot_context(request: HttpRequest, reply: VoteReply | None = None) -> dict[str, Any]:
     """Deal the visitor's next question, and return the context for `vote/ballot.html`."""
-    person, language = visitor(request), _language(request)
+    person, language = get_current_person(request), _language(request)
     deal = dealing.deal_question(person=person, language=language)
     if deal and deal.question.pk in shown_answers.ids_in_cookie(request):
         person = shown_answers.save_ids_in_cookie(request)

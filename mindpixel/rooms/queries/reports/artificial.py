@@ -42,22 +42,22 @@ def build_artificial_report(room: Room, records: list[Record]) -> ArtificialRepo
     """Score the conversations that count, except those that the artificial judge was trained on."""
     report = ArtificialReport()
     played = [record for record in records if not record.void_reason]
-    space = None
+    lsa_judge = None
     try:
-        space = lsa.load(settings.HOME)
-        report.cosines = _average_cosines(played, space)
+        lsa_judge = lsa.load_lsa_judge(settings.HOME)
+        report.cosines = _average_cosines(played, lsa_judge)
     except Refusal as refusal:
         report.advice.append(refusal.detail)
     try:
-        model = trained.load(settings.HOME / trained.DEFAULT_FILE)
+        model = trained.load_trained_judge(settings.HOME / trained.DEFAULT_FILE)
     except Refusal as refusal:
         report.advice.append(refusal.detail)
         return report
     unseen = [record for record in played if not model.trained_on(record.transcript)]
     report.model = model.description
-    report.notice = model.notice(space)
+    report.notice = model.notice(lsa_judge)
     report.seen_in_training = len(played) - len(unseen)
-    report.scores = {record.conversation.pk: model.score(record.transcript, space) for record in unseen}
+    report.scores = {record.conversation.pk: model.score(record.transcript, lsa_judge) for record in unseen}
     report.accuracy = _compare_accuracy(room, unseen, report.scores)
     return report
 
@@ -89,11 +89,11 @@ def _compare_accuracy(
     ]
 
 
-def _average_cosines(records: list[Record], space: lsa.Space) -> list[MeanCosine]:
+def _average_cosines(records: list[Record], lsa_judge: lsa.LsaJudge) -> list[MeanCosine]:
     """Return each agent's mean cosine between question and answer, highest first."""
     by_agent: dict[str, list[float]] = defaultdict(list)
     for record in records:
-        if (cosine := space.humanness(record.transcript)) is not None:
+        if (cosine := lsa_judge.humanness(record.transcript)) is not None:
             by_agent[record.agent or "People"].append(cosine)
     means = [MeanCosine(agent, fmean(cosines), len(cosines)) for agent, cosines in by_agent.items()]
     return sorted(means, key=lambda row: -row.mean)

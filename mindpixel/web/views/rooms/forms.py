@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language, clean_topic
 from mindpixel.people.models import Person
-from mindpixel.rooms.actions import hosting
+from mindpixel.rooms.actions import creating
 from mindpixel.rooms.models import MAX_ITEMS, MAX_LABEL_LENGTH, Activity, Format, Room
 from mindpixel.rooms.rules import uploads
 from mindpixel.web.forms import Form
@@ -24,7 +24,7 @@ def _witness_count_field(
     label: str, initial: int, *, minimum: int = 0, help_text: str = ""
 ) -> forms.IntegerField:
     return forms.IntegerField(
-        label=label, initial=initial, min_value=minimum, max_value=hosting.MAX_WITNESSES, help_text=help_text
+        label=label, initial=initial, min_value=minimum, max_value=creating.MAX_WITNESSES, help_text=help_text
     )
 
 
@@ -56,7 +56,7 @@ class ItemsForm(RoomForm):
         if fields["file"]:
             return uploads.read_items(fields["file"].read())
         topic = fields["topic"] and clean_topic(fields["topic"])
-        return hosting.draw_corpus_items(
+        return creating.draw_corpus_items(
             size=fields["size"] or DEFAULT_TEST_SIZE, language=clean_language(fields["language"]), topic=topic
         )
 
@@ -74,7 +74,9 @@ class TestForm(ItemsForm, SectionsForm):
     def create_room(self, request: HttpRequest, host: Person) -> Room:
         fields = self.cleaned_data
         items = self.get_items()
-        room = hosting.make_test(host=host, items=items, title=fields["title"], sections=fields["sections"])
+        room = creating.create_test(
+            host=host, items=items, title=fields["title"], sections=fields["sections"]
+        )
         if left_out := len(items) - len(room.items):
             messages.info(
                 request,
@@ -95,7 +97,7 @@ class StudyForm(ItemsForm):
 
     def create_room(self, request: HttpRequest, host: Person) -> Room:
         fields = {name: self.cleaned_data[name] for name in ("title", "consent", "asks_background")}
-        return hosting.create_study(host=host, items=self.get_items(), **fields)
+        return creating.create_study(host=host, items=self.get_items(), **fields)
 
 
 class GameForm(SectionsForm):
@@ -115,7 +117,7 @@ class GameForm(SectionsForm):
     )
 
     def create_room(self, request: HttpRequest, host: Person) -> Room:
-        return hosting.create_game(host=host, **self.cleaned_data)
+        return creating.create_game(host=host, **self.cleaned_data)
 
 
 ROOM_FORMS: dict[str, type[TestForm | StudyForm | GameForm]] = {

@@ -24,10 +24,10 @@ from mindpixel.rooms.queries.rooms import get_hosted_room, get_room_for_report
 from mindpixel.rooms.queries.seat_list import list_seats
 from mindpixel.rooms.rules.questionnaires import NEUTRAL_RATING, score_seat
 from mindpixel.web.downloads import file_response
-from mindpixel.web.forms import Form, choice, row_id
+from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.invitations import build_invitation
 from mindpixel.web.metering import metered
-from mindpixel.web.visitors import HtmxRequest, visitor
+from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 # The actions behind the host's buttons. "start" is separate, because it also takes the number of the round.
 CONTROLS: dict[str, Callable[..., object]] = {
@@ -42,19 +42,19 @@ CONTROLS: dict[str, Callable[..., object]] = {
 
 
 class ControlForm(Form):
-    action = choice({"start": "start", **CONTROLS})
+    action = choice_field({"start": "start", **CONTROLS})
     number = forms.IntegerField(required=False)
 
 
 class SeatForm(Form):
-    action = choice({"remove": seating.remove_seat, "hand-back": seating.hand_back_seat})
-    seat_id = row_id()
+    action = choice_field({"remove": seating.remove_seat, "hand-back": seating.hand_back_seat})
+    seat_id = id_field()
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def live(request: HtmxRequest, code: str) -> HttpResponse:
     """Show the invitation and the progress of the room, answer its polls, and carry out its buttons."""
-    host = visitor(request)
+    host = get_current_person(request)
     if request.method == "POST":
         fields = ControlForm.parse(request.POST)
         if fields["action"] == "start":
@@ -72,7 +72,7 @@ def live(request: HtmxRequest, code: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def seats(request: HttpRequest, code: str) -> HttpResponse:
     """List the seats, and let the host remove one or hand one back."""
-    host = visitor(request)
+    host = get_current_person(request)
     room = get_hosted_room(host, code)
     if request.method == "POST":
         fields = SeatForm.parse(request.POST)
@@ -85,7 +85,7 @@ def seats(request: HttpRequest, code: str) -> HttpResponse:
 @metered
 def report(request: HttpRequest, code: str) -> HttpResponse:
     """Show the results. After the reveal, a student sees the figures and their own conversations."""
-    person = visitor(request)
+    person = get_current_person(request)
     room, seat = get_room_for_report(person, code)
     is_host = room.host_id == person.pk
     context: dict[str, Any] = {
@@ -121,7 +121,7 @@ def _build_game_context(room: Room, seat: Seat | None, *, is_host: bool) -> dict
 @metered
 def download(request: HttpRequest, code: str, file: str) -> FileResponse:
     """Send the host one of the room's tables, or its transcripts."""
-    room = get_hosted_room(visitor(request), code)
+    room = get_hosted_room(get_current_person(request), code)
     filename = f"room-{room.created_at:%Y-%m-%d}-{room.code}-{file}"
     return file_response(partial(write_download, room, file), filename=filename)
 
@@ -129,7 +129,7 @@ def download(request: HttpRequest, code: str, file: str) -> FileResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def delete(request: HttpRequest, code: str) -> HttpResponse:
     """Ask the host to confirm, and then delete the room."""
-    host = visitor(request)
+    host = get_current_person(request)
     if request.method == "POST":
         managing.delete_room(host=host, code=code)
         return redirect("rooms")

@@ -16,9 +16,9 @@ from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Activity, Format, Role, S
 from mindpixel.rooms.queries.rooms import find_seat, get_room, get_seat
 from mindpixel.rooms.queries.stages import Stage, get_stage
 from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, MAX_COMMENT_LENGTH, RATINGS, score_seat
-from mindpixel.web.errors import throttled
-from mindpixel.web.forms import Form, choice
-from mindpixel.web.visitors import HtmxRequest, visitor
+from mindpixel.web.errors import with_rate_limit_status
+from mindpixel.web.forms import Form, choice_field
+from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 BACK = "back"
 YES_NO = {"yes": True, "no": False}
@@ -27,7 +27,7 @@ MAX_RANK_DIGITS = 3
 
 class AnswerForm(Form):
     position = forms.IntegerField()
-    answer = choice({**YES_NO, **{str(rating): rating for rating in RATINGS}, "skip": None, BACK: BACK})
+    answer = choice_field({**YES_NO, **{str(rating): rating for rating in RATINGS}, "skip": None, BACK: BACK})
     comment = forms.CharField(required=False)
 
 
@@ -45,7 +45,7 @@ class VerdictForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def room(request: HtmxRequest, code: str) -> HttpResponse:
     """Show the visitor's current stage, or the form for joining if they have no seat."""
-    seat = find_seat(visitor(request), code)
+    seat = find_seat(get_current_person(request), code)
     if seat is None:
         return HttpResponseClientRefresh() if request.htmx else _join(request, code)
     if request.method == "POST":
@@ -57,7 +57,7 @@ def room(request: HtmxRequest, code: str) -> HttpResponse:
 @require_POST
 def act(request: HtmxRequest, code: str, action: str) -> HttpResponse:
     """Carry out one of the student's `ACTIONS`, and show the stage that follows it."""
-    person = visitor(request)
+    person = get_current_person(request)
     seat = get_seat(person, code)
     if action not in ACTIONS:
         raise NotFound("There is nothing at this address.")
@@ -69,7 +69,7 @@ def act(request: HtmxRequest, code: str, action: str) -> HttpResponse:
 
 
 def _join(request: HttpRequest, code: str) -> HttpResponse:
-    person = visitor(request)
+    person = get_current_person(request)
     rate_limits.spend(request, rate_limits.CODES, person)
     room = get_room(code)
     fields = {name: request.POST.get(name, "") for name in ("name", "section")}
@@ -81,7 +81,7 @@ def _join(request: HttpRequest, code: str) -> HttpResponse:
         except Refusal as refusal:
             refused = refusal
     context = {"room": room, "refused": refused, "max_name_length": seating.MAX_NAME_LENGTH, **fields}
-    return throttled(render(request, "rooms/join.html", context), refused)
+    return with_rate_limit_status(render(request, "rooms/join.html", context), refused)
 
 
 def _render_stage(request: HtmxRequest, seat: Seat, *, on_screen: QueryDict) -> HttpResponse:

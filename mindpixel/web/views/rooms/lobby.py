@@ -6,15 +6,15 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from mindpixel.core.errors import NotFound, Refusal
 from mindpixel.people.actions import rate_limits
-from mindpixel.people.rules.tokens import clean_code
+from mindpixel.people.rules.tokens import normalize_code
 from mindpixel.rooms.actions import seating
 from mindpixel.rooms.models import SEAT_CODE_LENGTH, Activity
 from mindpixel.rooms.queries.rooms import get_room, list_rooms
 from mindpixel.rooms.rules.chat_model import get_chat_model_name, may_use_chat_model
-from mindpixel.web.errors import throttled
+from mindpixel.web.errors import with_rate_limit_status
 from mindpixel.web.metering import metered
 from mindpixel.web.views.rooms.forms import ROOM_FORMS
-from mindpixel.web.visitors import visitor
+from mindpixel.web.visitors import get_current_person
 
 MAX_ROOMS_LISTED = 100
 
@@ -22,18 +22,18 @@ MAX_ROOMS_LISTED = 100
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     """List the visitor's rooms and the activities that they can host."""
-    person = visitor(request)
+    person = get_current_person(request)
     context = {"rooms": list_rooms(person)[:MAX_ROOMS_LISTED], "person": person}
     return render(request, "rooms/index.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @metered
-def make(request: HttpRequest, activity: str) -> HttpResponse:
+def create_room(request: HttpRequest, activity: str) -> HttpResponse:
     """Show the form for one activity, and create the room from it."""
     if activity not in ROOM_FORMS:
         raise NotFound("There is no such activity.")
-    person = visitor(request)
+    person = get_current_person(request)
     form_class = ROOM_FORMS[activity]
     form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
     if not may_use_chat_model(person):
@@ -47,21 +47,23 @@ def make(request: HttpRequest, activity: str) -> HttpResponse:
             refused = refusal
             form.add_error(None, refusal.detail)
     context = {"form": form, "activity": Activity(activity), "chat_model": get_chat_model_name()}
-    return throttled(render(request, "rooms/make.html", context), refused)
+    return with_rate_limit_status(render(request, "rooms/make.html", context), refused)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
-def enter(request: HttpRequest) -> HttpResponse:
+def enter_code(request: HttpRequest) -> HttpResponse:
     """Take a code and go to its room. The code is a room's, or the longer one that hands a seat back."""
-    person = visitor(request)
+    person = get_current_person(request)
     code = request.POST.get("code", "")
     refused = None
     if request.method == "POST":
         try:
             rate_limits.spend(request, rate_limits.CODES, person)
-            if len(clean_code(code)) == SEAT_CODE_LENGTH:
+            if len(normalize_code(code)) == SEAT_CODE_LENGTH:
                 return redirect(seating.claim_seat(person=person, code=code).room)
             return redirect(get_room(code))
         except Refusal as refusal:
             refused = refusal
-    return throttled(render(request, "rooms/enter.html", {"code": code, "refused": refused}), refused)
+    return with_rate_limit_status(
+        render(request, "rooms/enter.html", {"code": code, "refused": refused}), refused
+    )

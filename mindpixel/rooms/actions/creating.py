@@ -32,7 +32,7 @@ def draw_corpus_items(*, size: int, language: str, topic: str = "") -> list[Mind
     return pools.draw_items(pool=Pool.PRACTICE, language=language, topic=topic, size=size)
 
 
-def make_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Room:
+def create_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Room:
     """Create a class MIST, and score the baseline machines on its questions.
 
     A test is half yes and half no, so the last items with the more common answer are left out.
@@ -43,7 +43,9 @@ def make_test(*, host: Person, items: Sequence[Mindpixel], **fields: Any) -> Roo
     if not balanced:
         raise Refusal("A test needs questions whose answer is yes, and as many whose answer is no.")
     scores = []
-    for baseline in baselines.available(seed=randomness.SECURE_RANDOM.getrandbits(32), home=settings.HOME):
+    for baseline in baselines.list_available_baselines(
+        seed=randomness.SECURE_RANDOM.getrandbits(32), home=settings.HOME
+    ):
         answers = baseline.answer_all([item.text for item in balanced])
         correct = sum(item.answer is answer for item, answer in zip(balanced, answers, strict=True))
         scores.append([baseline.name, correct])

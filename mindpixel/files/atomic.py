@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 
 @contextmanager
-def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
+def write_atomically(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
     """Open a temporary file for writing, and rename it to `path` once all of it is on disk."""
     temporary = path.parent / f".{path.name}.{os.getpid()}"
     try:
