@@ -14,12 +14,12 @@ def settle() -> float:
     from mindpixel.corpus.actions import dealing, settling, voting
     from mindpixel.corpus.models import Question
     from mindpixel.people.actions import guests
-    from mindpixel.people.queries import guests as guests_queries
+    from mindpixel.people.queries.guests import get_guest
     from mindpixel.people.rules import tokens
 
     settling.recount_pending(seconds=600)
     person, settled, fetched = (
-        guests.get_or_create_guest(guests_queries.get_guest(tokens.new_token())),
+        guests.get_or_create_guest(get_guest(tokens.new_token())),
         [],
         [],
     )

@@ -27,7 +27,7 @@ class _SiteCollector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         stats = statistics.get_statistics()
         gauges = {
-            "worker_lag_seconds": ("How long the oldest owed work has waited.", get_worker_lag()),
+            "worker_lag_seconds": ("How long the oldest pending recount has waited.", get_worker_lag()),
             "owed_work": ("Rows of work that wait for a worker.", PendingRecount.objects.count()),
             "moderation_queue": ("Questions that wait for a moderator.", moderation.queue_length()),
             "votes": ("Votes that were not withdrawn.", stats["votes"]),

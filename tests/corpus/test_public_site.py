@@ -6,7 +6,7 @@ from benchmarks import simulation
 from mindpixel.core.settling import NO, YES
 from mindpixel.corpus.actions import dealing, voting
 from mindpixel.corpus.models import Question, Vote, Voter
-from mindpixel.corpus.rules import checks as checks_rules
+from mindpixel.corpus.rules import checks
 from mindpixel.people.models import Person
 from mindpixel.people.queries import guests
 from mindpixel.people.rules import addresses
@@ -50,8 +50,8 @@ def test_a_voter_is_told_when_their_votes_begin_to_count(client):
 @pytest.mark.parametrize(("qualified", "least", "most"), [(False, 200, 200), (True, 25, 55)])
 def test_half_a_newcomers_votes_are_checks_and_a_tenth_afterwards(settings, qualified, least, most):
     settings.SECRET_KEY, person = "seeded", Person(pk=1, pseudonym="someone")
-    checks = sum(checks_rules.check_is_due(person, Voter(votes=n, careful=qualified)) for n in range(400))
-    assert least <= checks <= most
+    due = sum(checks.check_is_due(person, Voter(votes=n, careful=qualified)) for n in range(400))
+    assert least <= due <= most
 
 
 def test_a_check_is_unmarked_until_it_is_answered_and_adds_to_no_tally(client):

@@ -52,7 +52,7 @@ def test_every_form_gives_the_same_passages(read_passages, text, form):
 @pytest.mark.parametrize("text", [PLAIN, JSON_LINES, DOCS], ids=["plain", "json", "doc"])
 @pytest.mark.parametrize("size", range(101, 108))
 def test_block_boundaries_change_nothing(read_passages, monkeypatch, text, size):
-    monkeypatch.setattr(corpus_files, "BLOCK", size)
+    monkeypatch.setattr(corpus_files, "BLOCK_SIZE", size)
     monkeypatch.setattr(passages, "PIECE_LENGTH", size)
     content = (f"{text}\n" * 200).replace("\n", "\r\n").encode()
     assert read_passages(gzip.compress(content, mtime=0)) == PASSAGES * 200

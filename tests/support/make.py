@@ -19,7 +19,7 @@ from mindpixel.interview.models import SCALES
 from mindpixel.interview.queries import interviews
 from mindpixel.mist.actions import approving, drawing, grading
 from mindpixel.people.actions import accounts, guests
-from mindpixel.people.queries import guests as guests_queries
+from mindpixel.people.queries.guests import get_guest
 from mindpixel.people.rules import tokens
 
 PASSWORD = "a long enough phrase"
@@ -27,7 +27,7 @@ _numbers = itertools.count(1)
 
 
 def guest():
-    return guests.get_or_create_guest(guests_queries.get_guest(tokens.new_token()))
+    return guests.get_or_create_guest(get_guest(tokens.new_token()))
 
 
 def account(name="ada", operator=False, approved=True):
