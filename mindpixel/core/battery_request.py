@@ -12,6 +12,8 @@ from mindpixel.core.errors import Refusal
 from mindpixel.core.text import DEFAULT_LANGUAGE, MAX_TOPIC_LENGTH
 
 PRACTICE, SEALED = "practice", "sealed"
+# A sealed battery takes no other field, so that nobody can narrow the pool down to a few of its answers.
+SEALED_FIELDS = frozenset({"size", "pool", "language"})
 # The largest whole number that every JSON reader keeps exact.
 MAX_SEED = 2**53 - 1
 
@@ -22,7 +24,8 @@ class Option(NamedTuple):
     type: type[int] | type[str] | type[bool]
     help: str
     metavar: str | None = None
-    # Keyword arguments for the field's serializer, such as `max_length` or `choices`.
+    # Keyword arguments for the field's serializer, such as `choices`. A number has both
+    # `min_value` and `max_value`, which `validate` also checks for a run on the local site.
     limits: dict[str, Any] = {}
 
 
@@ -41,9 +44,13 @@ class BatteryRequest:
         min_value=2,
         max_value=MAX_SIZE,
     )
-    pool: str | None = _option(str, f"The default is {PRACTICE}.", choices=(PRACTICE, SEALED))
-    language: str | None = _option(str, f"The default is {DEFAULT_LANGUAGE}.", "CODE", max_length=24)
-    topic: str | None = _option(str, "The default is any topic.", max_length=MAX_TOPIC_LENGTH)
+    pool: str | None = _option(
+        str, f"The pool to draw from. The default is {PRACTICE}.", choices=(PRACTICE, SEALED)
+    )
+    language: str | None = _option(
+        str, f"The questions' language. The default is {DEFAULT_LANGUAGE}.", "CODE", max_length=24
+    )
+    topic: str | None = _option(str, "The questions' topic. The default is any.", max_length=MAX_TOPIC_LENGTH)
     release: str | None = _option(str, "A frozen pool, such as starter-1.", "NAME", max_length=60)
     seed: int | None = _option(
         int, "With a release, it gives the same items on any site.", "N", min_value=0, max_value=MAX_SEED
@@ -71,7 +78,13 @@ class BatteryRequest:
             raise Refusal(
                 f"size must be an even number from 2 to {MAX_SIZE}, since half the answers are yes."
             )
-        if self.is_sealed and (self.topic or self.release or self.same_as or self.seed is not None):
-            raise Refusal("A sealed battery takes no topic, release, seed or same_as.")
-        if self.seed is not None and not self.same_as and not (self.release and 0 <= self.seed <= MAX_SEED):
-            raise Refusal(f"A seed is from 0 to {MAX_SEED}, and needs a release such as starter-1.")
+        given = {name: value for name, value in self.as_json().items() if value != ""}
+        if self.is_sealed and given.keys() - SEALED_FIELDS:
+            *others, last = (name for name in self.options() if name not in SEALED_FIELDS)
+            raise Refusal(f"A sealed battery takes no {', '.join(others)} or {last}.")
+        if self.seed is not None and not (self.release or self.same_as):
+            raise Refusal("A seed needs a release, such as starter-1.")
+        for name, value in given.items():
+            limits = self.options()[name].limits
+            if "min_value" in limits and not limits["min_value"] <= value <= limits["max_value"]:
+                raise Refusal(f"{name} must be from {limits['min_value']} to {limits['max_value']}.")

@@ -29,6 +29,17 @@ class Status(models.TextChoices):
     REMOVED = "removed"
 
 
+# The statuses of a question whose votes may be shown.
+DECIDED = (Status.SETTLED, Status.CONTESTED)
+# Matches the questions for which `Question.provisional` is true.
+IS_PROVISIONAL = Q(status=Status.OPEN, answer__isnull=False)
+
+
+def provisional_basis(source_name: str | None) -> str:
+    """Return who gave the provisional answers of the source with this name."""
+    return "model-written" if source_name == STARTER else "imported"
+
+
 class Moderation(models.TextChoices):
     """What a moderator, or the site itself, has decided about a question."""
 
@@ -157,7 +168,7 @@ class Question(models.Model):
     @property
     def decided(self) -> bool:
         """Whether it is settled or contested. Until then its votes are hidden, as they would sway voters."""
-        return self.status in (Status.SETTLED, Status.CONTESTED)
+        return self.status in DECIDED
 
     @property
     def sealed(self) -> bool:
@@ -166,7 +177,7 @@ class Question(models.Model):
     @property
     def provisional_basis(self) -> str:
         """Who gave its provisional answer."""
-        return "model-written" if self.source_id == STARTER else "imported"
+        return provisional_basis(self.source_id)
 
     @property
     def pixel(self) -> str:

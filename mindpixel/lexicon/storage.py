@@ -73,11 +73,6 @@ class Lexicon:
         return unpack_index(self.arrays["vocabulary"])
 
 
-def lexicon_exists(home: Path) -> bool:
-    """Return whether the data folder has a lexicon file, without checking its contents."""
-    return (home / FILE_NAME).is_file()
-
-
 def save_lexicon(lexicon: Lexicon, home: Path) -> Path:
     """Save the lexicon in a data folder, in place of any earlier one, and return the file's path."""
     path = home / FILE_NAME

@@ -11,6 +11,7 @@ from django.db import connection
 
 from mindpixel.core.errors import Refusal
 from mindpixel.corpus.models import Question
+from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.upkeep import schema
 
 TAG = "mindpixel"
@@ -38,7 +39,7 @@ def check_settings(**kwargs: Any) -> list[CheckMessage]:
 def check_proxies(**kwargs: Any) -> list[CheckMessage]:
     """Warn if the site must be behind a proxy, since it uses HTTPS, but is set to trust none."""
     if settings.BEHIND_TLS and not settings.PROXIES:
-        message = "All voters will share the proxy's address, so only two count."
+        message = f"All voters will share the proxy's address, so only {VOTES_PER_ADDRESS} count."
         return [Warning(message, hint="Set MINDPIXEL_PROXIES=1.", id="mindpixel.W001")]
     return []
 

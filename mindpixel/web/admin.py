@@ -13,6 +13,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from mindpixel.corpus.models import Flag, Question, Source, Vote
+from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.mist.models import Result
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import client_address, forwarded_chain, proxy_advice
@@ -27,6 +28,7 @@ def address_page(request: HttpRequest) -> HttpResponse:
     """Show staff which address the site sees for them, so that they can check the proxy settings."""
     context = {
         **admin.site.each_context(request),
+        "votes_per_address": VOTES_PER_ADDRESS,
         "title": "Your address",
         "address": client_address(request),
         "peer": request.META.get("REMOTE_ADDR", ""),

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries.voters import not_yet_shown
+from mindpixel.corpus.rules.permissions import may_see_answer
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
@@ -22,7 +23,7 @@ MAX_IDS_IN_COOKIE = 250
 
 def remember_questions(request: HttpRequest, questions: Iterable[Question]) -> None:
     """Remember the questions among these that a list or a question's page shows with an answer or a tally."""
-    revealed = (question for question in questions if not question.sealed or request.user.is_staff)
+    revealed = (question for question in questions if may_see_answer(get_visit(request).person, question))
     remember(request, [question.pk for question in revealed if question.decided or question.provisional])
 
 

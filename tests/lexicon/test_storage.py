@@ -8,12 +8,11 @@ from mindpixel.core.errors import Refusal
 from mindpixel.lexicon import pmi
 from mindpixel.lexicon.archives import compute_checksum
 from mindpixel.lexicon.building import build_lexicon
-from mindpixel.lexicon.storage import Lexicon, lexicon_exists, load_lexicon, save_lexicon
+from mindpixel.lexicon.storage import Lexicon, load_lexicon, save_lexicon
 
 
 def test_a_saved_lexicon_loads_the_same(lexicon, lexicon_file, home):
     loaded = load_lexicon(home)
-    assert lexicon_exists(home)
     assert pmi.measure_association(loaded, "snow", "cold") == pmi.measure_association(lexicon, "snow", "cold")
     assert json.loads(json.dumps(loaded.description)) == {
         "corpus": ["corpus.txt"],
@@ -39,7 +38,6 @@ def test_the_description_stays_small(corpus):
 
 
 def test_a_missing_lexicon_gives_advice(home):
-    assert not lexicon_exists(home)
     with pytest.raises(Refusal, match=r"no lexicon.*mindpixel lexicon build.*dumps.wikimedia.org"):
         load_lexicon(home)
 

@@ -113,6 +113,10 @@ def test_open_batteries_can_be_finished_and_the_account_can_draw_another(upgrade
     assert machine.api("batteries", {"pool": "sealed"})["pool"] == "sealed"
 
 
+def test_an_account_from_before_approvals_is_approved(upgraded):
+    assert "Your account is approved" in " ".join(upgraded.visitor("member").get("/machines/").text.split())
+
+
 def test_a_guest_can_finish_a_test_begun_by_hand(upgraded):
     guest = upgraded.visitor("guest")
     page = answer_by_hand(upgraded.site, guest, guest.get(upgraded.notes["test_by_hand"]), skip=20)

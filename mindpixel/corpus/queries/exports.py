@@ -5,7 +5,7 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from mindpixel.corpus.models import CROWD, OWN_LICENCE, Pool, Question, Source, Status, Vote
+from mindpixel.corpus.models import CROWD, DECIDED, OWN_LICENCE, Pool, Question, Source, Status, Vote
 from mindpixel.corpus.queries import questions
 from mindpixel.files.writing import Cell
 
@@ -35,7 +35,6 @@ VOTE_COLUMNS = {
     "counted": "Whether it counts towards the answer",
     "created_at": "The day it was cast",
 }
-_DECIDED = (Status.SETTLED, Status.CONTESTED)
 _WORDS = {True: "yes", False: "no", None: None}
 _CHUNK_SIZE = 5000
 
@@ -51,7 +50,7 @@ def question_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
     for part in (rows.filter(status=Status.SETTLED), rows.exclude(status=Status.SETTLED)):
         for row in part.iterator(_CHUNK_SIZE):
             pk, text, answer, status, topic, language, created_at, is_public, source, *vote_figures = row
-            if public and status not in _DECIDED:
+            if public and status not in DECIDED:
                 vote_figures = [None] * len(vote_figures)
             provisional = answer is not None and status == Status.OPEN
             licence, credit = credits[source] if source else (OWN_LICENCE, "Mindpixel contributors")
@@ -67,7 +66,7 @@ def vote_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
 
     A withdrawn vote is included until the worker has taken it off the tally.
     """
-    shown = _questions(public).filter(status__in=_DECIDED) if public else _questions(public)
+    shown = _questions(public).filter(status__in=DECIDED) if public else _questions(public)
     votes = Vote.objects.filter(Q(withdrawn=False) | Q(counted=True), question__in=shown).order_by("pk")
     rows = votes.values_list(
         "question_id", "question__text", "person__pseudonym", "answer", "counted", "created_at"

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz
 
 from mindpixel.core.terms import extract_search_terms
 from mindpixel.core.text import MAX_LENGTH, clean_line, fold_for_search
-from mindpixel.corpus.models import Question, Status
+from mindpixel.corpus.models import IS_PROVISIONAL, Question
 from mindpixel.corpus.queries.questions import public_questions
 
 PROVISIONAL = "provisional"
@@ -49,7 +49,7 @@ def search_questions(
             condition = f"corpus_question.id IN (SELECT rowid FROM corpus_search WHERE {condition})"
         matches = matches.filter(RawSQL(condition, [value], BooleanField()))
     if status == PROVISIONAL:
-        matches, status = matches.filter(answer__isnull=False), Status.OPEN
+        matches, status = matches.filter(IS_PROVISIONAL), ""
     filters = {
         "status": status,
         "topic": clean_line(topic),

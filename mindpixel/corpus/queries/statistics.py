@@ -11,7 +11,7 @@ from django.db.models.functions import Greatest, TruncDate
 from django.utils import timezone
 
 from mindpixel.core import agreement
-from mindpixel.corpus.models import Pool, Question, Status, Vote
+from mindpixel.corpus.models import IS_PROVISIONAL, Pool, Question, Status, Vote
 from mindpixel.corpus.queries import caching, questions
 from mindpixel.db.transactions import read_snapshot
 
@@ -20,8 +20,6 @@ MIN_QUESTIONS_FOR_AGREEMENT = 10
 MOSAIC_SIZE = 1500
 MAX_TOPICS = 200
 MOST_CONTESTED = 8
-
-_PROVISIONAL = Q(status=Status.OPEN, answer__isnull=False)
 
 
 def get_statistics() -> dict[str, Any]:
@@ -39,7 +37,7 @@ def compute_statistics() -> dict[str, Any]:
             **practice.aggregate(
                 questions=Count("pk"),
                 settled=Count("pk", filter=Q(status=Status.SETTLED)),
-                provisional=Count("pk", filter=_PROVISIONAL),
+                provisional=Count("pk", filter=IS_PROVISIONAL),
                 open=Count("pk", filter=Q(status=Status.OPEN, answer__isnull=True)),
                 contested=Count("pk", filter=Q(status=Status.CONTESTED)),
             ),
@@ -119,7 +117,7 @@ def _topics() -> list[dict[str, Any]]:
 def _mosaic() -> list[tuple[int, str]]:
     """Return the id and pixel of the newest public questions. Provisional ones only fill what is left."""
     newest = questions.public_questions().order_by("-id")
-    shown = list(newest.exclude(_PROVISIONAL)[:MOSAIC_SIZE])
-    shown += newest.filter(_PROVISIONAL)[: MOSAIC_SIZE - len(shown)]
+    shown = list(newest.exclude(IS_PROVISIONAL)[:MOSAIC_SIZE])
+    shown += newest.filter(IS_PROVISIONAL)[: MOSAIC_SIZE - len(shown)]
     shown.sort(key=lambda question: question.fingerprint or "")
     return [(question.pk, question.pixel) for question in shown]

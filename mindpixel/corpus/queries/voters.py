@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, When
 
 from mindpixel.core.settling import NO, YES
-from mindpixel.corpus.models import Pool, Question, SeenQuestion, Status, Vote
+from mindpixel.corpus.models import DECIDED, Pool, Question, SeenQuestion, Status, Vote
 from mindpixel.people.models import Person
 
 MIN_VOTES_FOR_SHARE = 5
@@ -59,7 +59,7 @@ def summarize_votes(person: Person) -> VoteSummary:
         - F("question__no")
         - Case(When(counted=True, answer=YES, then=1), When(counted=True, answer=NO, then=-1), default=0)
     )
-    decided = Q(question__status__in=(Status.SETTLED, Status.CONTESTED), question__pool=Pool.PRACTICE)
+    decided = Q(question__status__in=DECIDED, question__pool=Pool.PRACTICE)
     same = Q(answer=YES, others_lead__gt=0) | Q(answer=NO, others_lead__lt=0)
     counts = votes.aggregate(
         all=Count("pk"),

@@ -6,10 +6,11 @@ from importlib.resources import files
 
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.text import DEFAULT_LANGUAGE
+from mindpixel.corpus.models import STARTER, provisional_basis
 
 # Scores cite this release, so its file never changes. Corrections go into a new release.
 RELEASE = "starter-1"
-BASIS = "model-written"
+BASIS = provisional_basis(STARTER)
 CREDIT = "Model-written for Mindpixel"
 
 

@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 
 from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel, require_enough_questions
 from mindpixel.core.randomness import SECURE_RANDOM
-from mindpixel.corpus.models import STARTER, Pool, Question, Status
+from mindpixel.corpus.models import Pool, Question, Status, provisional_basis
 from mindpixel.corpus.queries import caching
 from mindpixel.corpus.queries.questions import battery_questions
-from mindpixel.corpus.rules import starter
 from mindpixel.db.arrays import as_number, to_array
 
 MAX_CACHED_POOLS = 64
@@ -113,7 +112,7 @@ def _describe_basis(status: str, source: str | None) -> str:
     """Return who gave a question its answer."""
     if status == Status.SETTLED:
         return "voted"
-    return starter.BASIS if source == STARTER else "imported"
+    return provisional_basis(source)
 
 
 def _new_rng() -> np.random.Generator:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from mindpixel.core.text import MAX_LENGTH, MAX_TOPIC_LENGTH
 from mindpixel.corpus.models import Status
 from mindpixel.corpus.queries import questions, search, statistics
+from mindpixel.corpus.rules.permissions import may_see_answer
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, id_field
 from mindpixel.web.visitors import HtmxRequest, get_current_person
@@ -53,7 +54,7 @@ def question(request: HtmxRequest, question_id: int) -> HttpResponse:
     person = get_current_person(request)
     question = questions.get_question(questions.questions_visible_to(person), question_id)
     own = bool(person.pk) and question.author_id == person.pk
-    revealed = person.is_staff or not question.sealed
+    revealed = may_see_answer(person, question)
     takes_votes = revealed and question.status == Status.OPEN
     context = {
         "question": question,
