@@ -29,7 +29,8 @@ def deal_question(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal |
 
     The deal is remembered, so a reload shows the same question. Nothing is written for an unsaved guest.
     """
-    voter = _find_voter(person) or Voter()
+    # Straight after a vote, the person has their voter loaded already.
+    voter = getattr(person, "voter", None) or Voter()
     question = find_votable(person, voter.dealt_id) if voter.dealt_id else None
     if question is None or question.language != language:
         question = _choose_question(person, voter, language)
@@ -37,16 +38,10 @@ def deal_question(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal |
             return None
         if person.pk:
             if voter.pk is None:
-                Voter.objects.get_or_create(person=person)
-            Voter.objects.filter(pk=person.pk).update(dealt=question, dealt_at=timezone.now())
+                voter = person.voter = Voter.objects.get_or_create(person=person)[0]
+            voter.dealt, voter.dealt_at = question, timezone.now()
+            voter.save(update_fields=["dealt", "dealt_at"])
     return Deal(question, issue_ticket(person, question), voter.votes)
-
-
-def _find_voter(person: Person) -> Voter | None:
-    try:
-        return Voter.objects.get(pk=person.pk) if person.pk else None
-    except Voter.DoesNotExist:
-        return None
 
 
 def _choose_question(person: Person, voter: Voter, language: str) -> Question | None:
