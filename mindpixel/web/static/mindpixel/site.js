@@ -59,28 +59,12 @@ document.addEventListener("click", (event) => {
   if (id) location.href = `/questions/${id}/`;
 });
 
-// Text that is typed but not yet sent outlives a reload, and is cleared once the site has it.
-document.addEventListener("input", ({ target }) => {
-  if (target.matches("[data-draft]")) sessionStorage.setItem(target.id, target.value);
-});
-document.addEventListener("htmx:beforeRequest", ({ detail }) => {
-  const box = detail.elt.querySelector("[data-draft]");
-  if (!box) return;
-  const sent = box.value;
-  detail.xhr.addEventListener("load", () => {
-    if (detail.xhr.status >= 300) return;
-    if (box.value.startsWith(sent)) box.value = box.value.slice(sent.length).trimStart();
-    sessionStorage.setItem(box.id, box.value);
-  });
-});
-
 // The server enforces time limits. A clock on the page only counts down from the seconds that it was given.
-function restoreDraftsAndStartClocks(root) {
-  for (const box of root.querySelectorAll("[data-draft]")) box.value ||= sessionStorage.getItem(box.id) ?? "";
+function startClocks(root) {
   for (const clock of root.querySelectorAll("[data-seconds]")) clock.endsAt ??= Date.now() + 1000 * clock.dataset.seconds;
 }
-restoreDraftsAndStartClocks(document);
-document.addEventListener("htmx:afterSettle", () => restoreDraftsAndStartClocks(document));
+startClocks(document);
+document.addEventListener("htmx:afterSettle", () => startClocks(document));
 setInterval(() => {
   for (const clock of document.querySelectorAll("[data-seconds]")) {
     const secondsLeft = Math.max(0, Math.ceil((clock.endsAt - Date.now()) / 1000));

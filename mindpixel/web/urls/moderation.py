@@ -1,0 +1,14 @@
+"""The addresses for moderators."""
+
+from django.urls import path
+
+from mindpixel.web.views import approvals, moderate
+
+urlpatterns = [
+    path("moderate/", moderate.queue, name="moderate"),
+    path("moderate/<int:question_id>/", moderate.review, name="review"),
+    path("moderate/accounts/", approvals.review, name="approvals"),
+    path("moderate/ban/", moderate.ban, name="ban"),
+    path("moderate/log/", moderate.log, name="moderation-log"),
+    path("moderate/reverse/", moderate.reverse_decision, name="reverse"),
+]
