@@ -1,4 +1,4 @@
-"""Template filters that format numbers and answers."""
+"""Template filters that format numbers, answers and languages."""
 
 import json
 import re
@@ -7,7 +7,10 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import mark_safe
 
+from mindpixel.core.languages import language_name
+
 register = template.Library()
+register.filter(language_name)
 
 
 @register.filter
