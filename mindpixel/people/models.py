@@ -1,4 +1,4 @@
-"""People, and the counters of their rate limits."""
+"""People, the counters of their rate limits, and the forms that they have just sent."""
 
 import secrets
 from typing import ClassVar
@@ -77,6 +77,20 @@ class RateLimitCounter(models.Model):
 
     class Meta:
         db_table = "people_allowance"
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class Submission(models.Model):
+    """A form that was sent, with the response that it gets if it is sent again."""
+
+    key = models.CharField(max_length=64, primary_key=True, help_text="A keyed hash of the whole form.")
+    response = models.BinaryField(
+        null=True, help_text="Encrypted. It is null while the view runs, and empty once it was erased."
+    )
+    replay_until = models.DateTimeField(help_text="Until then, a repeat gets the response.")
+    expires_at = models.DateTimeField(help_text="Until then, a repeat does not act.")
 
     def __str__(self) -> str:
         return self.key

@@ -12,7 +12,7 @@ from mindpixel.corpus.models import Flag, Pool, Question, Vote
 from mindpixel.db.bulk import chunks
 from mindpixel.interview.models import Interview, Judgment, Step
 from mindpixel.mist.models import BATTERY_LIFETIME, Battery
-from mindpixel.people.models import Person, RateLimitCounter
+from mindpixel.people.models import Person, RateLimitCounter, Submission
 from mindpixel.rooms.models import Room, Seat
 
 # This leaves time for a request that began just before its battery expired.
@@ -22,7 +22,7 @@ EMPTY_ROOM_LIFETIME = timedelta(days=180)
 
 
 def sweep() -> None:
-    """Delete unused batteries, rooms, interviews and guests, and expired sessions and rate limit counters."""
+    """Delete unused batteries, rooms, interviews and guests, and expired sessions, counters and forms."""
     now = timezone.now()
     cutoff = now - BATTERY_LIFETIME - GRACE_PERIOD
     # A sealed battery stays, because a machine's completion rate and the battery's one retrial depend on it.
@@ -32,6 +32,8 @@ def sweep() -> None:
     _delete_in_chunks(_idle_guests(created_before=cutoff))
     _delete_in_chunks(Session.objects.filter(expire_date__lt=now))
     _delete_in_chunks(RateLimitCounter.objects.filter(resets_at__lt=time.time()))
+    _delete_in_chunks(Submission.objects.filter(expires_at__lt=now))
+    Submission.objects.filter(replay_until__lt=now).exclude(response=b"").update(response=b"")
 
 
 def _empty_rooms_of_guests(*, created_before: datetime) -> QuerySet[Room]:

@@ -34,8 +34,13 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        refusal = error if isinstance(error, Refusal) else _explain_outage(error)
-        return render_refusal(request, refusal) if refusal else None
+        return render_exception(request, error)
+
+
+def render_exception(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    """Return the response for a refusal or an outage, or None for any other error."""
+    refusal = error if isinstance(error, Refusal) else _explain_outage(error)
+    return render_refusal(request, refusal) if refusal else None
 
 
 def render_refusal(request: HttpRequest, refusal: Refusal) -> HttpResponse:

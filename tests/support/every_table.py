@@ -1,5 +1,7 @@
 """Test data with at least one row in every table."""
 
+from datetime import timedelta
+
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission
 from django.test import Client
@@ -7,6 +9,7 @@ from django.test import Client
 from mindpixel.corpus.actions import flagging, moderating
 from mindpixel.interview.actions import prompts
 from mindpixel.mist.actions import machines
+from mindpixel.people.actions import submissions
 from tests.support import make, rooms
 
 
@@ -24,6 +27,8 @@ def fill():
     prompts.add_prompt(moderator=operator, phase="memory", text="Recall a door.")
     rooms.start(rooms.game(2))
     Client().force_login(operator)
+    submissions.claim_or_get_response(b"form")
+    submissions.save_response(b"form", b"page", replay_for=timedelta(hours=1), keep_for=timedelta(hours=1))
     LogEntry.objects.create(user=operator, action_flag=1)
     operator.groups.create(name="group").permissions.add(Permission.objects.first())
     operator.user_permissions.add(Permission.objects.last())
