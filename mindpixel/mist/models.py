@@ -28,6 +28,7 @@ ID_DATE_LENGTH = len("yymmdd")
 
 # A battery's answers are stored as a string of readings, with one of these characters for each item.
 YES, NO, SKIPPED, UNREADABLE = "y", "n", "-", "?"
+ANSWER_BY_READING = {YES: True, NO: False}
 
 
 def new_id() -> str:
@@ -204,8 +205,13 @@ class Battery(models.Model):
 
     @property
     def next_position(self) -> int:
-        """Return the position, counted from 1, of the next item to answer in a test by hand."""
-        return len(self.draft) + 1
+        """Return the position, counted from 1, of the item that a test by hand has reached."""
+        return min(len(self.draft) + 1, self.size)
+
+    @property
+    def all_answered(self) -> bool:
+        """Return whether a test by hand has an answer for every item. It may still wait to be graded."""
+        return len(self.draft) == self.size
 
     @property
     def pool_description(self) -> str:
@@ -236,7 +242,7 @@ class GradedItem(NamedTuple):
     @property
     def answer(self) -> bool | None:
         """Return the taker's answer, or None if it was skipped or unreadable."""
-        return {YES: True, NO: False}.get(self.reading)
+        return ANSWER_BY_READING.get(self.reading)
 
     @property
     def skipped(self) -> bool:

@@ -100,3 +100,24 @@ def test_a_small_site_offers_the_sizes_that_fit(client, db):
     assert "does not have them yet" in words(client.get("/mist/"))
     make.pool(25, 30)
     assert [size for size in (20, 50, 100) if f'value="{size}"' in client.get("/mist/").text] == [20, 50]
+
+
+def test_the_last_answer_can_be_changed_until_the_test_is_finished(client, key):
+    page = start(client)
+    path = page.request["PATH_INFO"]
+    for _ in range(19):
+        client.post(path, {"position": 21, "answer": "finish"})
+        page = send(client, page, "yes" if key[shown_question(page)] else "no")
+    assert 'name="review"' in page.text
+    right, wrong = ("yes", "no") if key[shown_question(page)] else ("no", "yes")
+    for _ in range(2):
+        page = client.post(path, {"position": 20, "answer": wrong, "review": "on"}, follow=True)
+    assert f"Your last answer is {wrong}." in words(page)
+    assert "at question 20 of 20" in words(client.get("/mist/"))
+    assert not Result.objects.exists()
+    send(client, page, "back")
+    assert field(send(client, page, "back"), "position") == "20"
+    page = client.post(path, {"position": 20, "answer": right, "review": "on"}, follow=True)
+    for answer in ("finish", "finish", "back"):
+        assert "You got 20 of 20" in words(send(client, page, answer))
+    assert Result.objects.get().battery.all_answered

@@ -43,13 +43,16 @@ def grade_battery(
 
 
 @transaction.atomic
-def answer_item(*, person: Person, battery_id: str, position: int, answer: bool | None) -> Battery:
+def answer_item(
+    *, person: Person, battery_id: str, position: int, answer: bool | None, review: bool = False
+) -> Battery:
     """Save one answer of the person's own test by hand, and grade the test after the last one.
 
+    With `review`, grading waits for `finish_test`, so that the last answer can still be undone.
     An answer to any item but the next is a double tap or a stale tab, and changes nothing.
     """
     battery = _lock_own_battery(person, battery_id)
-    if not _is_next_item(battery, position):
+    if battery.all_answered or position != battery.next_position:
         return battery
     if is_expired(battery):
         raise expired_error()
@@ -57,16 +60,28 @@ def answer_item(*, person: Person, battery_id: str, position: int, answer: bool 
     battery.save(update_fields=["draft"])
     if question_id := battery.mindpixels[position - 1].question_id:
         mark_seen(person=person, question_ids=[question_id], answer_shown=False)
-    if position == battery.size:
+    if battery.all_answered and not review:
+        _grade_once(battery, battery.draft, run=None)
+    return battery
+
+
+@transaction.atomic
+def finish_test(*, person: Person, battery_id: str) -> Battery:
+    """Grade the person's own test by hand, if every item has its answer. Doing it again changes nothing."""
+    battery = _lock_own_battery(person, battery_id)
+    if battery.all_answered and not get_battery_result(battery):
         _grade_once(battery, battery.draft, run=None)
     return battery
 
 
 @transaction.atomic
 def undo_answer(*, person: Person, battery_id: str, position: int) -> Battery:
-    """Step back in the person's own test by hand, from the item at `position` to the one before it."""
+    """Step back in the person's own test by hand, from `position` to the item before it.
+
+    The position after the last item is the step at which the test waits to be finished.
+    """
     battery = _lock_own_battery(person, battery_id)
-    if _is_next_item(battery, position):
+    if position == len(battery.draft) + 1 and not get_battery_result(battery):
         battery.draft = battery.draft[:-1]
         battery.save(update_fields=["draft"])
     return battery
@@ -76,10 +91,6 @@ def _lock_own_battery(person: Person, battery_id: str) -> Battery:
     battery = Battery.objects.select_for_update(no_key=True).get(pk=battery_id)
     require_taker(battery, person)
     return battery
-
-
-def _is_next_item(battery: Battery, position: int) -> bool:
-    return position == battery.next_position and position <= battery.size
 
 
 def _grade_once(battery: Battery, readings: str, run: dict[str, Any] | None) -> Result:

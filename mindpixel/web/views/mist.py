@@ -10,7 +10,7 @@ from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import drawing, grading
-from mindpixel.mist.models import Battery
+from mindpixel.mist.models import ANSWER_BY_READING, Battery
 from mindpixel.mist.queries import batteries, pools
 from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
@@ -19,7 +19,7 @@ from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 # The sizes of test that are offered, and about how long each takes.
 MINUTES_BY_SIZE = {20: 2, 50: 4, 100: 8}
-BACK = "back"
+BACK, FINISH = "back", "finish"
 
 
 class StartForm(Form):
@@ -28,7 +28,9 @@ class StartForm(Form):
 
 class AnswerForm(Form):
     position = forms.IntegerField()
-    answer = choice_field({"yes": True, "no": False, "skip": None, BACK: BACK})
+    answer = choice_field({"yes": True, "no": False, "skip": None, BACK: BACK, FINISH: FINISH})
+    # A page asks for this with its last answer. Without it, that answer finishes the test.
+    review = forms.BooleanField(required=False)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -61,18 +63,24 @@ def take(request: HtmxRequest, battery_id: str) -> HttpResponse:
             return redirect("take", battery.pk)
     if result := batteries.get_battery_result(battery):
         return HttpResponseClientRedirect(result.get_absolute_url()) if request.htmx else redirect(result)
+    step_template = "mist/finish.html" if battery.all_answered else "mist/item.html"
     context = {
+        "step_template": step_template,
+        "offer_review": True,
+        "last_answer": ANSWER_BY_READING.get(battery.draft[-1:]),
         "action": request.path,
         "size": battery.size,
         "position": battery.next_position,
         "text": battery.mindpixels[battery.next_position - 1].text,
     }
-    return render(request, "mist/item.html" if request.htmx else "mist/take.html", context)
+    return render(request, step_template if request.htmx else "mist/take.html", context)
 
 
 def _save_answer(request: HttpRequest, battery: Battery) -> Battery:
     fields = AnswerForm.parse(request.POST)
     person = shown_answers.save_ids_in_cookie(request)
+    if fields["answer"] == FINISH:
+        return grading.finish_test(person=person, battery_id=battery.pk)
     if fields["answer"] == BACK:
         return grading.undo_answer(person=person, battery_id=battery.pk, position=fields["position"])
     return grading.answer_item(person=person, battery_id=battery.pk, **fields)
