@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils.cache import patch_cache_control
 from django.utils.crypto import salted_hmac
@@ -121,7 +121,7 @@ def _store_response(request: HttpRequest, response: HttpResponse, secret: bytes)
         "headers": dict(response.headers),
         "content": response.content.decode("latin-1"),
         "cookies": [
-            (name, request.COOKIES.get(name), cookie.OutputString())
+            (name, request.COOKIES.get(name, ""), cookie.OutputString())
             for name, cookie in response.cookies.items()
         ],
     }
@@ -138,12 +138,15 @@ def _replay_response(request: HttpRequest, record: dict[str, Any]) -> HttpRespon
     """Rebuild the first response, or return None if the browser has since passed to someone else."""
     if _get_identity(request.COOKIES) not in record["identities"]:
         return None
-    response = HttpResponse(
-        record["content"].encode("latin-1"), status=record["status"], headers=record["headers"]
-    )
+    parts = {"content": record["content"].encode("latin-1"), "status": record["status"]}
+    headers = record["headers"]
+    if location := headers.get("Location"):
+        response: HttpResponse = HttpResponseRedirect(location, headers=headers, **parts)
+    else:
+        response = HttpResponse(headers=headers, **parts)
     for name, value_before, header in record["cookies"]:
         # A browser drops the first response's cookies at the second tap. But a newer value must stay.
-        if request.COOKIES.get(name) == value_before:
+        if request.COOKIES.get(name, "") == value_before:
             response.cookies.load(header)
     patch_cache_control(response, private=True, no_store=True)
     return response
