@@ -23,6 +23,8 @@ MAX_LABEL_LENGTH = 80
 MAX_SECTION_LENGTH = 40
 # A student counts as away after this long without a poll. It is long because a locked phone does not poll.
 AWAY_AFTER = timedelta(minutes=3)
+# The text of a message that was erased. No message that is sent can be empty.
+ERASED = ""
 
 
 class Activity(models.TextChoices):
@@ -152,6 +154,10 @@ class Seat(models.Model):
     seen_at = models.DateTimeField(default=timezone.now)
     order = models.JSONField(default=list, help_text="Indexes into the room's items.")
     answers = models.JSONField(default=list, help_text="An answer and a comment for each, so far.")
+    steps_back = models.IntegerField(default=0, help_text="How many of the answers Back has gone past.")
+    unsent_comment = models.TextField(
+        blank=True, help_text="Typed at the first open item, before going back."
+    )
     survey = models.JSONField(null=True, help_text="The answers to the closing questions.")
     fault = models.TextField(blank=True, help_text="Why a program last failed.")
 
@@ -173,6 +179,11 @@ class Seat(models.Model):
     def finished(self) -> bool:
         """Whether the student has answered or skipped every question of a test or a study."""
         return 0 < len(self.order) == len(self.answers)
+
+    @property
+    def position(self) -> int:
+        """The number of the question on the student's screen. After the last one it is one higher."""
+        return len(self.answers) + 1 - self.steps_back
 
     @property
     def responses(self) -> list["Response"]:
@@ -267,6 +278,11 @@ class Conversation(models.Model):
     @property
     def texts(self) -> list[str]:
         return [text for text, _ in self.messages]
+
+    @property
+    def is_erased(self) -> bool:
+        """Whether one side has erased their messages."""
+        return ERASED in self.texts
 
     @property
     def written(self) -> list[Message]:

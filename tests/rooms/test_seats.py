@@ -111,7 +111,7 @@ def test_a_person_gets_their_own_words_and_can_erase_them(clock):
     assert "confederate" not in str(data)
     delete_person(person=chat.judge.person)
     chat.refresh_from_db()
-    assert (chat.messages, chat.judge.name, chat.judge.person) == ([], "", None)
+    assert (chat.texts, chat.judge.name, chat.judge.person) == (["", "hi there"], "", None)
     delete_person(person=room.host)
     assert not Room.objects.exists()
 

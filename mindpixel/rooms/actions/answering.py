@@ -15,28 +15,41 @@ from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, MAX_COMME
 def answer_item(*, seat: Seat, position: int, answer: bool | int | None, comment: str = "") -> None:
     """Store a yes or a no from an answerer, a rating from a rater, or None to skip the item.
 
-    An answer to any position but the current one is ignored, so a repeated tap does not answer the next item.
+    After Back it replaces the earlier answer. An answer to any position but the current one is ignored, so a
+    repeated tap does not answer the next item.
     """
-    refuse_oversized(comment, limit=MAX_COMMENT_LENGTH, what="A comment")
-    comment = clean_line(comment)
+    comment = _clean_comment(comment)
     seat = _lock_seat(seat)
     if answer is not None and isinstance(answer, bool) != (seat.role == Role.ANSWERER):
         raise Refusal("That is not an answer to this question. Reload the page.")
-    if len(comment) > MAX_COMMENT_LENGTH:
-        raise Refusal(f"A comment has at most {MAX_COMMENT_LENGTH} characters.")
-    if _may_answer(seat) and position == len(seat.answers) + 1 and position <= len(seat.order):
+    if not (_may_answer(seat) and position == seat.position <= len(seat.order)):
+        return
+    if seat.steps_back:
+        seat.answers[position - 1] = [answer, comment]
+        seat.steps_back -= 1
+    else:
         seat.answers.append([answer, comment])
-        seat.seen_at = timezone.now()
-        seat.save(update_fields=["answers", "seen_at"])
+        seat.unsent_comment = ""
+    seat.seen_at = timezone.now()
+    seat.save(update_fields=["answers", "steps_back", "unsent_comment", "seen_at"])
 
 
 @transaction.atomic
-def undo_answer(*, seat: Seat, position: int) -> None:
-    """Remove the latest answer. `position` is the one on the screen, so a repeated tap removes no more."""
+def go_back(*, seat: Seat, position: int, comment: str = "") -> None:
+    """Return to the previous item, and keep any comment that is typed at this one. No answer is removed.
+
+    `position` is the one on the screen, so a repeated tap goes no further.
+    """
+    comment = _clean_comment(comment)
     seat = _lock_seat(seat)
-    if _may_answer(seat) and position == len(seat.answers) + 1:
-        seat.answers = seat.answers[:-1]
-        seat.save(update_fields=["answers"])
+    if not (_may_answer(seat) and position == seat.position > 1):
+        return
+    if not seat.steps_back:
+        seat.unsent_comment = comment
+    elif comment:
+        seat.answers[position - 1][1] = comment
+    seat.steps_back += 1
+    seat.save(update_fields=["answers", "steps_back", "unsent_comment"])
 
 
 @transaction.atomic
@@ -50,6 +63,14 @@ def answer_background(*, seat: Seat, answers: Mapping[str, str]) -> None:
             if answers.get(name) in question.options
         }
         seat.save(update_fields=["survey"])
+
+
+def _clean_comment(comment: str) -> str:
+    refuse_oversized(comment, limit=MAX_COMMENT_LENGTH, what="A comment")
+    comment = clean_line(comment)
+    if len(comment) > MAX_COMMENT_LENGTH:
+        raise Refusal(f"A comment has at most {MAX_COMMENT_LENGTH} characters.")
+    return comment
 
 
 def _lock_seat(seat: Seat) -> Seat:

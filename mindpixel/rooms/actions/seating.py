@@ -14,6 +14,8 @@ from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 from mindpixel.people.rules.tokens import new_code, normalize_code
 from mindpixel.rooms.models import (
+    ERASED,
+    MACHINES,
     MAX_SEATS,
     PROGRAMS,
     SEAT_CODE_LENGTH,
@@ -23,7 +25,14 @@ from mindpixel.rooms.models import (
     Room,
     Seat,
 )
-from mindpixel.rooms.queries.rooms import NO_ROOM, NOT_THE_HOST, filter_hosted_room, find_seat, get_room
+from mindpixel.rooms.queries.rooms import (
+    NO_ROOM,
+    NOT_THE_HOST,
+    filter_hosted_room,
+    find_seat,
+    get_room,
+    list_students,
+)
 
 MAX_NAME_LENGTH = 40
 # Recording every poll would turn each one into a write.
@@ -36,11 +45,13 @@ def join_room(
 ) -> Seat:
     """Give the person a seat. Joining again returns the same seat, so nobody is in both arms of a study."""
     room = lock_room(get_room(code).pk)
+    # A new guest has no row yet, unless their first tap made one while this one waited for the lock.
+    person = get_or_create_guest(person)
     if seat := find_seat(person, code):
         return seat
     if not room.takes_new_students:
         raise Forbidden("This room takes nobody new. If you had a seat, ask the host to hand it back.")
-    taken = list(room.seats.filter(number__isnull=False).values_list("name", "role"))
+    taken = list(room.seats.filter(number__isnull=False).values_list("name", flat=True))
     if len(taken) >= MAX_SEATS:
         raise Conflict(f"This room is full: it has {MAX_SEATS:,} seats.")
     if room.sections and section not in room.sections:
@@ -49,9 +60,9 @@ def join_room(
     if room.activity == Activity.STUDY:
         if not consents:
             raise Refusal("You can take part only if you agree to the text above.")
-        seat.role = _choose_arm([role for _, role in taken])
+        seat.role = _choose_arm(room)
     else:
-        seat.name = _clean_name(name, [other_name for other_name, _ in taken])
+        seat.name = _clean_name(name, taken)
         seat.role = Role.ANSWERER if room.activity == Activity.MIST else ""
     seat.order = SECURE_RANDOM.sample(range(len(room.items)), len(room.items))
     _assign_seat(seat, person)
@@ -102,12 +113,18 @@ def remove_seat(*, host: Person, code: str, seat_id: int) -> None:
 
 @transaction.atomic
 def withdraw_seat(*, seat: Seat) -> None:
-    """Erase what a student wrote. The empty seat stays theirs, so that they cannot start again."""
+    """Erase a student's name, answers, messages and verdicts. Other students' messages and verdicts stay.
+
+    The empty seat stays theirs, so that they cannot start again.
+    """
     lock_room(seat.room_id)
-    _vacate(seat, name="", section="", answers=[], survey=None)
-    seat.conversations.update(
-        messages=[], called_human=None, rank=None, reply_owed_at=None, void_at=timezone.now()
-    )
+    _vacate(seat, name="", section="", answers=[], steps_back=0, unsent_comment="", survey=None)
+    seat.judged.update(called_human=None, rank=None)
+    for conversation in seat.conversations.select_for_update(of=["self"]).select_related("witness"):
+        _erase_messages(conversation, seat)
+        # Only a student can erase, so a verdict that was given from now on would not be blind.
+        if conversation.called_human is None:
+            void_meeting(conversation)
 
 
 def record_presence(seat: Seat) -> None:
@@ -141,9 +158,12 @@ def void_meeting(conversation: Conversation, after: timedelta = timedelta()) -> 
     )
 
 
-def _choose_arm(roles_taken: list[str]) -> Role:
-    """Return the smaller arm of a study, or a random one if they are equal, so that the arms stay level."""
-    sizes = Counter(roles_taken)
+def _choose_arm(room: Room) -> Role:
+    """Return the smaller arm of a study, or a random one if they are equal, so that the arms stay level.
+
+    Subjects who withdrew or were removed do not count, because they are not in the report.
+    """
+    sizes = Counter(list_students(room).values_list("role", flat=True))
     return min((Role.ANSWERER, Role.RATER), key=lambda arm: (sizes[arm], SECURE_RANDOM.random()))
 
 
@@ -165,6 +185,19 @@ def _assign_seat(seat: Seat, person: Person) -> None:
     # The student will see the answers to these questions, so a later vote on one would not be blind.
     question_ids = [item.question_id for item in seat.room.mindpixels if item.question_id]
     mark_seen(person=seat.person, question_ids=question_ids)
+
+
+def _erase_messages(conversation: Conversation, seat: Seat) -> None:
+    """Erase the text of the seat's messages. Their times stay, to show that the conversation took place.
+
+    A machine's replies go with its judge's messages, because they often repeat them.
+    """
+    is_judge = conversation.judge_id == seat.pk
+    for stored, message in zip(conversation.messages, conversation.written, strict=True):
+        if message.by_judge == is_judge or (is_judge and conversation.witness.role in MACHINES):
+            stored[0] = ERASED
+    conversation.reply_owed_at = None
+    conversation.save(update_fields=["messages", "reply_owed_at"])
 
 
 def _get_seat_as_host(host: Person, code: str, seat_id: int) -> Seat:

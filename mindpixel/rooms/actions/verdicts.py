@@ -32,33 +32,42 @@ def give_verdict(*, seat: Seat, round: int, human: str) -> None:
 
 
 @transaction.atomic
-def rank_witnesses(*, seat: Seat, ranks: Sequence[int], people: int) -> None:
+def rank_witnesses(
+    *, seat: Seat, ranks: Sequence[int], people: int, conversation_ids: Sequence[str] = ()
+) -> None:
     """Store a judge's ranking at the end of a ranking game.
 
-    `ranks` is in the order in which the judge met the witnesses, and 1 is the most human. The witnesses with
-    the ranks from 1 to `people` are called human.
+    `ranks` is in the order of `conversation_ids`, or else of meeting, and 1 is the most human. The witnesses
+    with the ranks from 1 to `people` are called human. One who has withdrawn since is passed over.
     """
     stage = _lock_and_get_stage(seat)
     if stage.name != "rank":
         return
-    witness_count = len(stage.panes)
-    if sorted(ranks) != list(range(1, witness_count + 1)):
-        raise Refusal(f"Give each witness a different place, from 1 to {witness_count}.")
-    if not 0 <= people <= witness_count:
+    asked = [pane.id for pane in stage.panes]
+    shown = conversation_ids or asked
+    if sorted(ranks) != list(range(1, len(shown) + 1)) or not set(asked) <= set(shown):
+        raise Refusal(f"Give each witness a different place, from 1 to {len(shown)}.")
+    if not 0 <= people <= len(shown):
         raise Refusal("Say how many of them you take for people.")
-    for pane, rank in zip(stage.panes, ranks, strict=True):
-        seat.judged.filter(pk=pane.id).update(rank=rank, called_human=rank <= people)
+    given = dict(zip(shown, ranks, strict=True))
+    for rank, conversation_id in enumerate(sorted(asked, key=given.__getitem__), 1):
+        seat.judged.filter(pk=conversation_id).update(
+            rank=rank, called_human=given[conversation_id] <= people
+        )
 
 
 @transaction.atomic
 def guess_partners(*, seat: Seat, human: Mapping[str, bool], suspected: bool) -> None:
-    """Store the verdicts on all partners at the end of an unsuspecting test, by conversation id."""
+    """Store the verdicts on all partners at the end of an unsuspecting test, by conversation id.
+
+    A partner who has withdrawn since the page was shown is passed over.
+    """
     stage = _lock_and_get_stage(seat)
     if stage.name != "guess":
         return
-    if set(human) != {pane.id for pane in stage.panes}:
+    if any(pane.id not in human for pane in stage.panes):
         raise Refusal("Answer for each of your partners.")
-    _store_verdicts(seat, human)
+    _store_verdicts(seat, {pane.id: human[pane.id] for pane in stage.panes})
     Seat.objects.filter(pk=seat.pk).update(survey={"suspected": suspected})
 
 

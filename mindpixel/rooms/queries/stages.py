@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mindpixel.people.rules.tokens import hash_secret
-from mindpixel.rooms.models import Conversation, Format, Phase, Role, Room, Seat
+from mindpixel.rooms.models import ERASED, Conversation, Format, Phase, Role, Room, Seat
 from mindpixel.rooms.rules.meetings import Meeting, group_into_meetings
 
 KEY_LENGTH = 12
@@ -38,7 +38,7 @@ class Stage:
     """
 
     name: str  # The template in `templates/rooms/stages/`.
-    step: int = 0  # The number of the question or the round. In a final verdict, the number of panes.
+    step: int = 0  # The number of the question or the round.
     panes: list[Pane] = field(default_factory=list)
     seconds_left: int = 0
     news: str = ""
@@ -66,11 +66,21 @@ def get_stage(seat: Seat) -> Stage:
         return Stage("revealed")
     if room.is_game:
         return _get_game_stage(seat)
-    if not seat.finished:
-        return Stage("rate" if seat.role == Role.RATER else "answer", step=len(seat.answers) + 1)
+    if seat.position <= len(seat.order):
+        return Stage("rate" if seat.role == Role.RATER else "answer", step=seat.position)
     if room.asks_background and seat.survey is None:
         return Stage("background")
     return Stage("done")
+
+
+def has_anything_to_erase(seat: Seat) -> bool:
+    """Return whether the room holds this student's name, or anything that they wrote."""
+    is_judge = seat.role == Role.JUDGE
+    return bool(seat.name or seat.answers or seat.survey) or any(
+        message.by_judge == is_judge and message.text != ERASED
+        for conversation in seat.conversations
+        for message in conversation.written
+    )
 
 
 def _get_game_stage(seat: Seat) -> Stage:
@@ -92,7 +102,8 @@ def _get_game_stage(seat: Seat) -> Stage:
         )
     if undecided:
         panes = [pane for meeting in undecided for pane in _build_panes(seat, meeting)]
-        return Stage("rank" if room.format == Format.RANKING else "guess", step=len(panes), panes=panes)
+        # The key does not depend on the panes, so a witness who withdraws does not clear a half-filled form.
+        return Stage("rank" if room.format == Format.RANKING else "guess", panes=panes)
     return Stage("debrief" if _may_debrief(room) else "done")
 
 
@@ -130,11 +141,8 @@ def _may_debrief(room: Room) -> bool:
     """
     if room.format != Format.UNSUSPECTING or room.phase == Phase.OPEN:
         return False
-    # The message at index 1 is the witness's first reply. Without it there is nothing to ask about.
-    undecided = room.conversations.filter(
-        called_human=None, void_at=None, judge__removed=False, messages__1__isnull=False
-    )
-    return room.revealed or not undecided.exists()
+    undecided = room.conversations.filter(called_human=None, void_at=None, judge__removed=False)
+    return room.revealed or not any(meeting.needs_verdict for meeting in group_into_meetings(undecided))
 
 
 def _build_panes(seat: Seat, meeting: Meeting) -> list[Pane]:

@@ -41,7 +41,7 @@ class ArtificialReport:
 def build_artificial_report(room: Room, records: list[Record]) -> ArtificialReport:
     """Score the conversations that count, except those that the artificial judge was trained on."""
     report = ArtificialReport()
-    played = [record for record in records if not record.void_reason]
+    played = [record for record in records if record.has_transcript]
     lsa_judge = None
     try:
         lsa_judge = lsa.load_lsa_judge(settings.HOME)

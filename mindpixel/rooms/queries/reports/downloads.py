@@ -10,7 +10,7 @@ from typing import BinaryIO
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.errors import NotFound
 from mindpixel.files.writing import FORMATS, Cell, write_table
-from mindpixel.rooms.models import Activity, Response, Role, Room
+from mindpixel.rooms.models import ERASED, Activity, Response, Role, Room
 from mindpixel.rooms.queries.reports.records import list_records
 from mindpixel.rooms.queries.rooms import list_students
 from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, score_seat
@@ -77,6 +77,7 @@ def _verdict_rows(room: Room) -> Rows:
         "rank",
         "messages",
         "void",
+        "erased",
     ]
     for record in list_records(room):
         conversation = record.conversation
@@ -97,15 +98,17 @@ def _verdict_rows(room: Room) -> Rows:
             conversation.rank,
             len(record.messages),
             record.void_reason or None,
+            conversation.is_erased,
         ]
 
 
 def _message_rows(room: Room) -> Rows:
-    yield ["conversation", "number", "role", "time", "text"]
+    yield ["conversation", "number", "role", "time", "text", "erased"]
     for record in list_records(room):
         for number, message in enumerate(record.messages, 1):
             role = "judge" if message.by_judge else "witness"
-            yield [record.conversation.pk, number, role, message.at.isoformat(), message.text]
+            text = None if message.text == ERASED else message.text
+            yield [record.conversation.pk, number, role, message.at.isoformat(), text, text is None]
 
 
 TABLES: dict[str, dict[str, Callable[[Room], Rows]]] = {
@@ -130,7 +133,7 @@ def write_download(room: Room, filename: str, stream: BinaryIO) -> None:
 
 def _write_transcripts(room: Room, stream: BinaryIO) -> None:
     for record in list_records(room):
-        if not record.void_reason:
+        if record.has_transcript:
             stream.write(json.dumps(record.transcript.as_json(), ensure_ascii=False).encode() + b"\n")
 
 

@@ -33,6 +33,11 @@ class Record(NamedTuple):
         return None if self.void_reason else self.conversation.called_human
 
     @property
+    def has_transcript(self) -> bool:
+        """Whether the conversation counts and still has all its words."""
+        return not self.void_reason and not self.conversation.is_erased
+
+    @property
     def judged_right(self) -> bool:
         return self.called_human == (self.agent is None)
 
@@ -100,4 +105,6 @@ def _get_agent_name(room: Room, witness: Seat) -> str | None:
 def _get_void_reason(meeting: Meeting, conversation: Conversation) -> str:
     if not meeting.is_void:
         return ""
+    if any(side.is_erased for side in meeting.conversations):
+        return "erased"
     return "cut off" if conversation.void_at else "no reply"

@@ -14,7 +14,7 @@ from mindpixel.people.actions import rate_limits
 from mindpixel.rooms.actions import answering, chatting, seating, verdicts
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Activity, Format, Role, Seat
 from mindpixel.rooms.queries.rooms import find_seat, get_room, get_seat
-from mindpixel.rooms.queries.stages import Stage, get_stage
+from mindpixel.rooms.queries.stages import Stage, get_stage, has_anything_to_erase
 from mindpixel.rooms.rules.questionnaires import BACKGROUND_QUESTIONS, MAX_COMMENT_LENGTH, RATINGS, score_seat
 from mindpixel.web.errors import with_rate_limit_status
 from mindpixel.web.forms import Form, choice_field
@@ -51,21 +51,33 @@ def room(request: HtmxRequest, code: str) -> HttpResponse:
     if request.method == "POST":
         return redirect(seat.room)
     seating.record_presence(seat)
-    return _render_stage(request, seat, on_screen=request.GET)
+    return (
+        _render_update(request, seat, on_screen=request.GET) if request.htmx else _render_page(request, seat)
+    )
 
 
 @require_POST
 def act(request: HtmxRequest, code: str, action: str) -> HttpResponse:
-    """Carry out one of the student's `ACTIONS`, and show the stage that follows it."""
+    """Carry out one of the student's `ACTIONS`, and show the stage that follows it.
+
+    A refusal is shown on the room's own page, because the site's error page has no way back to the room.
+    """
     person = get_current_person(request)
-    seat = get_seat(person, code)
     if action not in ACTIONS:
         raise NotFound("There is nothing at this address.")
-    ACTIONS[action](seat, request.POST)
+    seat = find_seat(person, code)
+    if seat is None:
+        return HttpResponseClientRefresh() if request.htmx else _render_lost_seat(request, code)
+    try:
+        ACTIONS[action](seat, request.POST)
+    except Refusal as refusal:
+        if request.htmx:
+            raise
+        return _render_page(request, get_seat(person, code), refusal)
     if not request.htmx:
         return redirect(seat.room)
     # The seat is read again because the action has changed it.
-    return _render_stage(request, get_seat(person, code), on_screen=request.POST)
+    return _render_update(request, get_seat(person, code), on_screen=request.POST)
 
 
 def _join(request: HttpRequest, code: str) -> HttpResponse:
@@ -84,15 +96,25 @@ def _join(request: HttpRequest, code: str) -> HttpResponse:
     return with_rate_limit_status(render(request, "rooms/join.html", context), refused)
 
 
-def _render_stage(request: HtmxRequest, seat: Seat, *, on_screen: QueryDict) -> HttpResponse:
-    """Return the whole page, or for htmx only the part that differs from what is on the screen."""
+def _render_lost_seat(request: HttpRequest, code: str) -> HttpResponse:
+    """Answer a form from a browser whose seat has moved to another one, with the page for joining."""
+    rate_limits.spend(request, rate_limits.CODES, get_current_person(request))
+    refused = NotFound("This browser has no seat in this room now, so nothing was saved.")
+    context = {"room": get_room(code), "refused": refused, "max_name_length": seating.MAX_NAME_LENGTH}
+    return render(request, "rooms/join.html", context, status=refused.status)
+
+
+def _render_page(request: HttpRequest, seat: Seat, refused: Refusal | None = None) -> HttpResponse:
+    has_two_panes = seat.room.format == Format.THREE_PARTY and seat.role == Role.JUDGE
+    context = _build_context(seat, get_stage(seat))
+    context |= {"layout": "wide" if has_two_panes else "narrow", "refused": refused}
+    return render(request, "rooms/seat.html", context, status=refused.status if refused else None)
+
+
+def _render_update(request: HttpRequest, seat: Seat, *, on_screen: QueryDict) -> HttpResponse:
+    """Return, for htmx, only the part of the page that differs from what is on the screen."""
     stage = get_stage(seat)
-    context = {"room": seat.room, "seat": seat, "stage": stage, **_build_stage_context(seat, stage)}
-    if not request.htmx:
-        has_two_panes = seat.room.format == Format.THREE_PARTY and seat.role == Role.JUDGE
-        return render(
-            request, "rooms/seat.html", {**context, "layout": "wide" if has_two_panes else "narrow"}
-        )
+    context = _build_context(seat, stage)
     if on_screen.get("stage") != stage.key:
         return render(request, "rooms/stage.html", context)
     if on_screen.get("news") == stage.news:
@@ -101,12 +123,19 @@ def _render_stage(request: HtmxRequest, seat: Seat, *, on_screen: QueryDict) -> 
     return reswap(render(request, "rooms/news.html", context), "none")
 
 
+def _build_context(seat: Seat, stage: Stage) -> dict[str, Any]:
+    return {"room": seat.room, "seat": seat, "stage": stage, **_build_stage_context(seat, stage)}
+
+
 def _build_stage_context(seat: Seat, stage: Stage) -> dict[str, Any]:
     """Return what only this stage's template needs."""
     room = seat.room
     if stage.name in ("answer", "rate"):
         item = room.mindpixels[seat.order[stage.step - 1]]
+        earlier = seat.responses[stage.step - 1] if seat.steps_back else None
         return {
+            "earlier": earlier,
+            "comment": earlier.comment if earlier else seat.unsent_comment,
             "text": item.text,
             "supplied": item.answer,
             "ratings": RATINGS,
@@ -114,6 +143,8 @@ def _build_stage_context(seat: Seat, stage: Stage) -> dict[str, Any]:
         }
     if stage.name == "chat":
         return {"max_length": MAX_MESSAGE_LENGTH}
+    if stage.name == "removed":
+        return {"can_erase": has_anything_to_erase(seat)}
     if stage.name == "background":
         return {"questions": BACKGROUND_QUESTIONS}
     if stage.name == "revealed" and room.activity == Activity.MIST and seat.finished:
@@ -124,7 +155,7 @@ def _build_stage_context(seat: Seat, stage: Stage) -> dict[str, Any]:
 def _answer(seat: Seat, data: QueryDict) -> None:
     fields = AnswerForm.parse(data)
     if fields["answer"] == BACK:
-        answering.undo_answer(seat=seat, position=fields["position"])
+        answering.go_back(seat=seat, position=fields["position"], comment=fields["comment"])
     else:
         answering.answer_item(seat=seat, **fields)
 
@@ -141,7 +172,10 @@ def _walk_out(seat: Seat, data: QueryDict) -> None:
 
 def _rank(seat: Seat, data: QueryDict) -> None:
     ranks = [_parse_rank(text) for text in data.getlist("rank")]
-    verdicts.rank_witnesses(seat=seat, ranks=ranks, people=_parse_rank(data.get("people", "")))
+    people = _parse_rank(data.get("people", ""))
+    verdicts.rank_witnesses(
+        seat=seat, ranks=ranks, people=people, conversation_ids=data.getlist("conversation_id")
+    )
 
 
 def _parse_rank(text: str) -> int:
