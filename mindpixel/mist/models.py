@@ -77,6 +77,11 @@ class Approval(models.Model):
     def __str__(self) -> str:
         return f"approval of {self.person_id}"
 
+    @property
+    def state(self) -> str:
+        """Return a value that changes when the request is granted or made anew, for a form to send back."""
+        return (self.approved_at or self.created_at).isoformat()
+
 
 class TrialUsage(models.Model):
     """How many sealed batteries unapproved accounts have drawn. Deleting an account gives none back."""

@@ -1,8 +1,13 @@
-"""What moderators do. Each action is logged with what it replaced, so that it can be reversed."""
+"""What moderators do. Each action is logged with what it replaced, so that it can be reversed.
+
+An action that takes `shown` is refused if the question has changed since the moderator saw it. The value
+comes from `queries.moderation.get_review_state`.
+"""
 
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -20,13 +25,16 @@ from mindpixel.corpus.models import (
     SeenQuestion,
     Status,
 )
-from mindpixel.corpus.rules.status import build_question
+from mindpixel.corpus.queries.moderation import describe_changes
+from mindpixel.corpus.rules.status import answers_for_rewording, build_question
 from mindpixel.people.models import Person
 from mindpixel.people.rules.permissions import require_moderator
 
 Action = Decision.Action
 # The fields of a question that a decision may change, and that reversing it restores.
 _RESTORED = ("moderation", "marked_answer", "fingerprint")
+# The fields that a rewording takes from the question that it replaces.
+_INHERITED = ("language", "topic", "pool", "public", "author_id", "source_id", "exposure")
 
 
 @transaction.atomic
@@ -36,26 +44,38 @@ def hold_question(*, question_id: int, reason: str) -> Decision:
 
 
 @transaction.atomic
-def approve_question(*, moderator: Person, question_id: int) -> Decision:
+def approve_question(*, moderator: Person, question_id: int, shown: str | None = None) -> Decision:
     """Let a question be dealt, and close its flags."""
     require_moderator(moderator)
-    return _decide(moderator, Action.APPROVE, _lock_question(question_id), moderation=Moderation.APPROVED)
+    question = _lock_as_shown(question_id, shown)
+    return _decide(moderator, Action.APPROVE, question, moderation=Moderation.APPROVED)
 
 
 @transaction.atomic
-def remove_question(*, moderator: Person, question_id: int) -> Decision:
+def remove_question(*, moderator: Person, question_id: int, shown: str | None = None) -> Decision:
     """Take a question down, and close its flags."""
     require_moderator(moderator)
-    return _decide(moderator, Action.REMOVE, _lock_question(question_id), moderation=Moderation.REMOVED)
+    question = _lock_as_shown(question_id, shown)
+    return _decide(moderator, Action.REMOVE, question, moderation=Moderation.REMOVED)
 
 
 @transaction.atomic
-def mark_anchor(*, moderator: Person, question_id: int, answer: bool) -> Decision:
-    """Approve a question, and check voters against this answer. Its own answer still comes from the votes."""
+def mark_anchor(*, moderator: Person, question_id: int, answer: bool, shown: str | None = None) -> Decision:
+    """Approve a question, and check voters against this answer. Its own answer still comes from the votes.
+
+    A provisional answer that says the opposite is set aside. A settled one cannot be contradicted.
+    """
     require_moderator(moderator)
-    question = _lock_question(question_id)
+    question = _lock_as_shown(question_id, shown)
     if question.pool == Pool.SEALED:
         raise Refusal("A sealed question cannot be an anchor, since newcomers would learn its answer.")
+    if question.wordless:
+        raise Refusal("This item has no words, so it is never dealt and cannot be an anchor.")
+    if question.tally.answer(settings.QUORUM) == (not answer):
+        raise Conflict(
+            f"The votes settled this question as {'no' if answer else 'yes'}, and an anchor cannot overrule "
+            "them. If they are wrong, remove the question or reword it."
+        )
     note = f"Its answer is {'yes' if answer else 'no'}."
     return _decide(
         moderator, Action.ANCHOR, question, note=note, moderation=Moderation.APPROVED, marked_answer=answer
@@ -63,15 +83,20 @@ def mark_anchor(*, moderator: Person, question_id: int, answer: bool) -> Decisio
 
 
 @transaction.atomic
-def reword_question(*, moderator: Person, question_id: int, text: str) -> Decision:
-    """Remove a question and add a reworded one with no votes, since a vote holds only for the text it saw."""
+def reword_question(
+    *, moderator: Person, question_id: int, text: str, keep_answer: bool = True, shown: str | None = None
+) -> Decision:
+    """Remove a question and add a reworded one with no votes, since a vote holds only for the text it saw.
+
+    Pass `keep_answer=False` if the new wording may have another answer.
+    """
     require_moderator(moderator)
-    old, text = _lock_question(question_id), clean_question(text)
+    old, text = _lock_as_shown(question_id, shown), clean_question(text)
     if text == old.text:
         raise Refusal("The wording is unchanged.")
-    inherited = {
-        name: getattr(old, name) for name in ("language", "topic", "pool", "public", "author_id", "source_id")
-    }
+    inherited = {name: getattr(old, name) for name in _INHERITED}
+    if keep_answer:
+        inherited |= answers_for_rewording(old)
     new = build_question(text, moderation=Moderation.APPROVED, **inherited)
     if duplicate := Question.objects.filter(fingerprint=new.fingerprint).exclude(pk=old.pk).first():
         raise Conflict(f"Question {duplicate.pk} has that wording already.", code="duplicate")
@@ -143,6 +168,16 @@ def _lock_question(question_id: int) -> Question:
     if question := Question.objects.select_for_update(no_key=True).filter(pk=question_id).first():
         return question
     raise NotFound("There is no question with this id.")
+
+
+def _lock_as_shown(question_id: int, shown: str | None) -> Question:
+    """Lock the question, and refuse if it is no longer as the moderator saw it."""
+    question = _lock_question(question_id)
+    if shown is not None and (changes := describe_changes(question, shown)):
+        raise Conflict(
+            f"Nothing was done, because this question changed after you opened it. {changes}", code="stale"
+        )
+    return question
 
 
 def _decide(

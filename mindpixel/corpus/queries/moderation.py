@@ -1,8 +1,11 @@
 """What waits for a moderator, and what they have done."""
 
-from django.db.models import QuerySet
+import hashlib
 
-from mindpixel.corpus.models import Decision, Flag, Question, Status, Vote
+from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
+
+from mindpixel.corpus.models import Decision, Flag, Moderation, Question, Status, Vote
 
 MAX_VOTES_SHOWN = 100
 
@@ -44,6 +47,50 @@ def hold_reason(question: Question) -> str | None:
 def votes_on(question: Question) -> QuerySet[Vote]:
     """Return the question's latest votes, with their voters."""
     return question.votes.select_related("person__voter").order_by("-pk")[:MAX_VOTES_SHOWN]
+
+
+def get_review_state(question: Question) -> str:
+    """Return a hash each of the question's wording, decisions and flags, for a form to send back.
+
+    Votes are left out, because a busy question could then never be decided.
+    """
+    history = question.decisions.order_by("pk").values_list("pk", "reversed_at")
+    parts = (
+        [question.text, question.language, question.topic, question.author_answer],
+        [question.moderation == Moderation.REMOVED, *history],
+        [*open_flags().filter(question=question).order_by("pk").values_list("pk")],
+    )
+    return ".".join(hashlib.sha256(repr(part).encode()).hexdigest()[:12] for part in parts)
+
+
+def describe_changes(question: Question, shown: str) -> str:
+    """Say what has changed since `get_review_state` returned `shown`, or return an empty string.
+
+    A form that sent no state is taken to have shown a question that was not removed.
+    """
+    if not shown:
+        return _describe_last_decision(question) if question.moderation == Moderation.REMOVED else ""
+    hashes = zip(get_review_state(question).split("."), f"{shown}..".split("."), strict=False)
+    wording_changed, decided, flags_changed = (now != before for now, before in hashes)
+    if decided:
+        return _describe_last_decision(question)
+    if wording_changed:
+        return "Its author has changed it."
+    return "Its flags have changed." if flags_changed else ""
+
+
+def _describe_last_decision(question: Question) -> str:
+    decisions = list_decisions().filter(question=question)
+    decision = decisions.order_by(Coalesce("reversed_at", "created_at"), "pk").last()
+    if decision is None:
+        return f"It is now {question.status}."
+    if decision.reversed_by:
+        return f"{decision.reversed_by} reversed a decision on it, and it is now {question.status}."
+    sentences = [f"{decision.moderator or 'The site'} {decision.get_action_display()} it.", decision.note]
+    closed_flags = Flag.objects.filter(pk__in=decision.before.get("flags", ()))
+    if reasons := sorted({flag.get_reason_display() for flag in closed_flags}):
+        sentences.append(f"It had been flagged: {'; '.join(reasons)}.")
+    return " ".join(filter(None, sentences))
 
 
 def _flagged() -> QuerySet[Flag]:

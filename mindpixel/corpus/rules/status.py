@@ -84,6 +84,24 @@ def build_question(text: str, **fields: Any) -> Question:
     return question
 
 
+def answers_for_rewording(question: Question) -> dict[str, bool | None]:
+    """Return the answer fields that a rewording of this question starts with.
+
+    An imported or sealed question keeps its key as a provisional answer. It is dealt too late or too seldom
+    to settle again soon.
+    """
+    key = None
+    if question.source_id or question.sealed:
+        key = question.tally.answer(settings.QUORUM)
+        if key is None and not (question.imported_contested or _overruled(question)):
+            key = question.imported_answer
+    return {
+        "imported_answer": key,
+        "author_answer": question.author_answer,
+        "marked_answer": question.marked_answer,
+    }
+
+
 def wordless_text(item: str, source: str) -> str:
     """Return the text that stands in for an item that was imported with only an id."""
     return f"[item {item} of {source}]"
@@ -96,7 +114,13 @@ def _status_and_answer(question: Question, tally: Tally) -> tuple[str, bool | No
         return Status.SETTLED, answer
     if tally.contested(settings.QUORUM) or question.imported_contested:
         return Status.CONTESTED, None
-    return Status.OPEN, question.imported_answer
+    # A provisional answer that a moderator's anchor contradicts is no key. The votes must decide.
+    return Status.OPEN, None if _overruled(question) else question.imported_answer
+
+
+def _overruled(question: Question) -> bool:
+    """Return whether a moderator made the question an anchor with the opposite of its imported answer."""
+    return {question.marked_answer, question.imported_answer} == {True, False}
 
 
 def _disputes(tally: Tally, answer: bool | None) -> bool:
@@ -113,7 +137,7 @@ def _queue(question: Question, tally: Tally, status: str) -> int | None:
         # Five wrong votes take twenty right ones to overturn, which is past the vote limit.
         hopeful = tally.could_still_settle(settings.QUORUM) and not question.imported_contested
         return Queue.RECHECK if hopeful else None
-    if question.source_id is None or _disputes(tally, question.imported_answer):
+    if question.source_id is None or _disputes(tally, question.imported_answer) or _overruled(question):
         return Queue.CROWD
     return Queue.UNANSWERED if question.imported_answer is None else Queue.PROVISIONAL
 

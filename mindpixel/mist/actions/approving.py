@@ -1,5 +1,6 @@
 """Asking for, granting and withdrawing an account's approval for the sealed pool."""
 
+from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -23,18 +24,36 @@ def request_approval(*, person: Person, note: str) -> None:
     Approval.objects.get_or_create(person=person, defaults={"note": note})
 
 
-def approve_account(*, moderator: Person, person_id: int) -> None:
-    """Grant a request. Granting it again changes nothing."""
+@transaction.atomic
+def approve_account(*, moderator: Person, person_id: int, shown: str = "") -> None:
+    """Grant a request, if it is still in the state that was `shown`."""
     require_moderator(moderator)
+    _lock_as_shown(person_id, shown)
     approvals.list_waiting().filter(pk=person_id).update(approved_at=timezone.now())
     if not approvals.list_approved().filter(pk=person_id).exists():
         raise Conflict("That request is no longer waiting: it was declined, or the account was closed.")
 
 
-def withdraw_approval(*, moderator: Person, person_id: int) -> None:
-    """Decline a request or withdraw an approval. The account may ask again."""
+@transaction.atomic
+def withdraw_approval(*, moderator: Person, person_id: int, shown: str = "") -> None:
+    """Decline a request or withdraw an approval, if it is still as `shown`. The account may ask again."""
     require_moderator(moderator)
+    _lock_as_shown(person_id, shown)
     Approval.objects.filter(pk=person_id).delete()
+
+
+def _lock_as_shown(person_id: int, shown: str) -> None:
+    """Lock the account's request, and refuse if its `state` is no longer the one that the moderator saw."""
+    approval = Approval.objects.select_for_update().filter(pk=person_id).first()
+    if not shown or (approval and approval.state == shown):
+        return
+    if approval is None:
+        change = "the request was declined, the approval was withdrawn or the account was closed"
+    elif approval.approved_at:
+        change = f"{approval.person} was approved"
+    else:
+        change = f"{approval.person} was turned down, and asked again"
+    raise Conflict(f"Nothing was done, because {change} after you opened the page.", code="stale")
 
 
 def approve_from_terminal(person: Person) -> None:

@@ -20,6 +20,7 @@ from mindpixel.mist.rules.ranking import MIN_COMPLETION, MIN_ITEMS, LeaderboardR
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web.forms import Form
+from mindpixel.web.submissions import allow_retry, once_per_submission
 from mindpixel.web.visitors import get_current_person
 
 MAX_ROWS_SHOWN = 200
@@ -46,6 +47,7 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @login_required
+@once_per_submission
 def register(request: HttpRequest) -> HttpResponse:
     """List the account's machines and its access to the sealed pool, and register a new machine."""
     owner = get_current_person(request)
@@ -66,11 +68,12 @@ def register(request: HttpRequest) -> HttpResponse:
         "trials_left": approvals.count_trials_left(DEFAULT_LANGUAGE),
         "max_note_length": MAX_NOTE_LENGTH,
     }
-    return render(request, "machines/register.html", context)
+    return allow_retry(render(request, "machines/register.html", context))
 
 
 @require_POST
 @login_required
+@once_per_submission
 def new_key(request: HttpRequest, machine_id: int) -> HttpResponse:
     """Replace the key of one of the account's machines, and show the new key."""
     machine, key = machines.issue_key(owner=get_current_person(request), machine_id=machine_id)

@@ -15,6 +15,7 @@ from mindpixel.mist.queries import batteries, pools
 from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice_field
+from mindpixel.web.submissions import once_per_submission
 from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 # The sizes of test that are offered, and about how long each takes.
@@ -34,6 +35,7 @@ class AnswerForm(Form):
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 def start(request: HttpRequest) -> HttpResponse:
     """Offer the sizes of test that the practice pool can fill, and start the one that is chosen."""
     person = get_current_person(request)

@@ -17,8 +17,10 @@ from mindpixel.corpus.actions import moderating
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import moderation, questions
+from mindpixel.corpus.rules.status import answers_for_rewording
 from mindpixel.people.rules import permissions
 from mindpixel.web.forms import Form, choice_field, id_field
+from mindpixel.web.submissions import allow_retry, once_per_submission
 from mindpixel.web.visitors import get_current_person
 
 PAGE_SIZE = 50
@@ -28,6 +30,8 @@ View = Callable[..., HttpResponse]
 class ReviewForm(Form):
     action = choice_field({name: name for name in ("approve", "remove", "reword", "yes", "no")})
     text = forms.CharField(required=False)
+    drop_answer = forms.BooleanField(required=False)
+    shown = forms.CharField(required=False)
 
 
 class BanForm(Form):
@@ -62,6 +66,7 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 @require_http_methods(["GET", "HEAD", "POST"])
 @for_moderators
+@once_per_submission
 def review(request: HttpRequest, question_id: int) -> HttpResponse:
     """Show a question to a moderator, or apply their decision and go to the next one."""
     question, refused = questions.get_question(Question.objects.all(), question_id), ""
@@ -71,11 +76,15 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
             _decide(request, question_id, **ReviewForm.parse(request.POST))
         except Refusal as refusal:
             refused = refusal.detail
+            question.refresh_from_db()
         else:
             next_id = moderation.next_in_queue(after=question_id)
             return redirect("review", next_id) if next_id else redirect("moderate")
     context = {
         "question": question,
+        # This is read before the flags and the history, so it never covers more than the page shows.
+        "shown": moderation.get_review_state(question),
+        "has_answer": any(answer is not None for answer in answers_for_rewording(question).values()),
         "refused": refused,
         "wording": request.POST.get("text", question.text),
         "flags": moderation.open_flags().filter(question=question).select_related("person"),
@@ -84,11 +93,12 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
         "votes": moderation.votes_on(question),
         "next_id": moderation.next_in_queue(after=question_id),
     }
-    return render(request, "moderate/review.html", context | _last_decision(request))
+    return allow_retry(render(request, "moderate/review.html", context | _last_decision(request)))
 
 
 @require_POST
 @for_moderators
+@once_per_submission
 def ban(request: HttpRequest) -> HttpResponse:
     """Ban a person, and go back to the question or the log."""
     fields = BanForm.parse(request.POST)
@@ -106,6 +116,7 @@ def log(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 @for_moderators
+@once_per_submission
 def reverse_decision(request: HttpRequest) -> HttpResponse:
     """Reverse one decision."""
     decision = moderating.reverse_decision(
@@ -115,15 +126,21 @@ def reverse_decision(request: HttpRequest) -> HttpResponse:
     return redirect("review", decision.question_id) if decision.question_id else redirect("moderation-log")
 
 
-def _decide(request: HttpRequest, question_id: int, action: str, text: str) -> None:
-    moderator = get_current_person(request)
+def _decide(
+    request: HttpRequest, question_id: int, action: str, text: str, drop_answer: bool, shown: str
+) -> None:
+    common: dict[str, Any] = {
+        "moderator": get_current_person(request),
+        "question_id": question_id,
+        "shown": shown,
+    }
     if action == "reword":
-        moderating.reword_question(moderator=moderator, question_id=question_id, text=text)
+        moderating.reword_question(text=text, keep_answer=not drop_answer, **common)
     elif action in ("yes", "no"):
-        moderating.mark_anchor(moderator=moderator, question_id=question_id, answer=action == "yes")
+        moderating.mark_anchor(answer=action == "yes", **common)
     else:
         decide = moderating.approve_question if action == "approve" else moderating.remove_question
-        decide(moderator=moderator, question_id=question_id)
+        decide(**common)
 
 
 def _last_decision(request: HttpRequest) -> dict[str, Any]:

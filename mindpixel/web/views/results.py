@@ -22,6 +22,7 @@ from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
+from mindpixel.web.submissions import once_per_submission
 from mindpixel.web.visitors import get_current_person
 
 # Each question shown is remembered for its reader, so a page shows only so many.
@@ -74,6 +75,7 @@ def seen(request: HttpRequest, result_id: str) -> HttpResponse:
 
 
 @require_POST
+@once_per_submission
 def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
     """Start a retrial of the visitor's own test."""
     original = get_result(result_id)
@@ -86,6 +88,7 @@ def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
 
 
 @require_POST
+@once_per_submission
 def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
     """Start a test on the same items as anyone's practice result."""
     person = get_current_person(request)
