@@ -19,6 +19,18 @@ CUT_OFF_REASONS = ("length", "abort", "error", "content_filter")
 _UNSUPPORTED = re.compile(r"unsupported|not support|n't support|deprecated|not allowed|not permitted", re.I)
 
 
+class KeyRefused(Refusal):
+    """The server wants another key. The caller adds where to set it."""
+
+
+class WrongEndpoint(Refusal):
+    """The address or the model's name is probably wrong. The caller adds where to set them."""
+
+
+class Busy(Refusal):
+    """The server is still busy after the retries, and has not said for how long."""
+
+
 class Completion(NamedTuple):
     """A model's reply."""
 
@@ -120,18 +132,16 @@ class ChatEndpoint:
         status = response.status_code
         if status == 401:
             # The server's own message is left out, as OpenAI's repeats a part of the key.
-            return Refusal(f"{self.client.origin} answered 401. Set OPENAI_API_KEY to a key that it accepts.")
-        if _is_busy(response):
-            advice = transport.format_retry_advice(response) or " Try again later, or lower --concurrency."
-        elif status in (404, 405) or status < 400:
-            advice = " Check --base-url and --model."
-        else:
-            advice = ""
+            return KeyRefused(f"{self.client.origin} answered 401.")
         outcome = "without a chat reply" if response.is_success else str(status)
         message = self.client.make_safe_to_show(_read_error(response).get("message") or "").rstrip(".")
         if message:
             outcome += f": {message}"
-        return Refusal(f"{self.client.origin} answered {outcome}.{advice}")
+        detail = f"{self.client.origin} answered {outcome}."
+        if _is_busy(response):
+            advice = transport.format_retry_advice(response)
+            return Refusal(detail + advice) if advice else Busy(detail)
+        return WrongEndpoint(detail) if status in (404, 405) or status < 400 else Refusal(detail)
 
 
 def _list_candidate_urls(base_url: httpx.URL) -> list[httpx.URL]:

@@ -10,7 +10,7 @@ from typing import Any
 from mindpixel.core import environment
 from mindpixel.core.errors import Refusal
 from mindpixel.machines.base import Answer, AnswerStream, BaseMachine, MachineSettings, Notify
-from mindpixel.machines.chat_endpoint import ChatEndpoint, Completion
+from mindpixel.machines.chat_endpoint import Busy, ChatEndpoint, Completion, KeyRefused, WrongEndpoint
 from mindpixel.machines.credentials import PROVIDER_KEY_VARIABLE
 from mindpixel.machines.replies import find_answer_before_cut, shorten_reply
 from mindpixel.machines.transport import TimedOut
@@ -22,6 +22,12 @@ MAX_PUBLIC_PROMPT_BYTES = 3000
 MAX_PUBLIC_NAME_BYTES = 100
 # The reasons for a cut-off reply that are the server's fault. Such a reply is never skipped.
 SERVER_FAULTS = ("abort", "error")
+ADVICE: dict[type[Refusal], str] = {
+    KeyRefused: f"Set {PROVIDER_KEY_VARIABLE} to a key that it accepts.",
+    WrongEndpoint: "Check --base-url and --model.",
+    Busy: "Try again later, or lower --concurrency.",
+    TimedOut: "Raise --timeout, or lower --concurrency.",
+}
 
 
 class ChatModel(BaseMachine):
@@ -115,8 +121,8 @@ class ChatModel(BaseMachine):
     def _complete(self, messages: list[dict[str, str]], stop: threading.Event | None = None) -> Completion:
         try:
             return self._endpoint.complete(messages, stop=stop)
-        except TimedOut as error:
-            raise Refusal(f"{error.detail} Raise --timeout, or lower --concurrency.") from None
+        except tuple(ADVICE) as error:
+            raise Refusal(f"{error.detail} {ADVICE[type(error)]}") from None
 
     def _check_may_skip(self, unfinished: Completion) -> None:
         """Raise a Refusal, with advice, unless this empty or cut-off reply may count as unanswered."""

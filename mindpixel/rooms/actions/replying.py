@@ -10,22 +10,34 @@ from contextlib import closing, suppress
 from datetime import timedelta
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 from django.utils import timezone
 
 from mindpixel.core.errors import NotFound, Refusal
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.machines import persona
 from mindpixel.machines.base import BaseMachine
+from mindpixel.machines.chat_endpoint import Busy, KeyRefused, WrongEndpoint
 from mindpixel.machines.eliza import Eliza
+from mindpixel.machines.transport import TimedOut, parse_url
 from mindpixel.rooms.actions import seating
 from mindpixel.rooms.models import MAX_MESSAGE_LENGTH, Conversation, Role, Seat
 
 logger = logging.getLogger(__name__)
 
-# How long a worker has for a reply that it claimed. One that takes longer has probably died, so another
-# worker asks again, and the first reply wins.
-LEASE = timedelta(seconds=persona.RETRY_SECONDS + persona.TIMEOUT_SECONDS + 10)
+# A worker renews its claim on a reply for as long as it waits for the model. If the claim runs out, that
+# worker has probably died, so another one asks again. The first reply wins.
+LEASE = timedelta(seconds=6)
+SECONDS_BETWEEN_RENEWALS = 2
+
+ADVICE: dict[type[Refusal], str] = {
+    KeyRefused: (
+        "The site's operator must set MINDPIXEL_WITNESS_KEY to a key that it accepts, and restart the site."
+    ),
+    WrongEndpoint: "The site's operator must check MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL.",
+    Busy: "It may be too busy for this many groups.",
+    TimedOut: "It may be too slow for this many groups.",
+}
 
 # A machine is made to look as slow as a person. Each pair is a range that a value is drawn from.
 READING_CHARACTERS_PER_SECOND = 25
@@ -42,13 +54,12 @@ def send_replies() -> list[threading.Thread]:
 
     ELIZA replies at once. Each chat model is asked in a thread of its own, so a slow one delays nobody else.
     """
-    now = timezone.now()
     threads = []
-    for conversation in Conversation.objects.filter(reply_owed_at__lte=now).select_related("room", "witness"):
-        unclaimed = Conversation.objects.filter(pk=conversation.pk, reply_owed_at=conversation.reply_owed_at)
+    waiting = Conversation.objects.filter(reply_owed_at__lte=timezone.now())
+    for conversation in waiting.select_related("room", "witness"):
         if conversation.witness.role == Role.ELIZA:
             _send_reply(conversation)
-        elif unclaimed.update(reply_owed_at=now + LEASE):
+        elif _claim(conversation):
             thread = threading.Thread(target=_ask_model, args=(conversation,), daemon=True)
             thread.start()
             threads.append(thread)
@@ -79,11 +90,36 @@ def _draw_human_delay(question: str, reply: str) -> timedelta:
     return timedelta(seconds=reading + thinking + typing)
 
 
+def _claim(conversation: Conversation) -> bool:
+    """Claim the reply or renew the claim. Return False if it was sent, or another worker has claimed it."""
+    until = timezone.now() + LEASE
+    unchanged = Conversation.objects.filter(pk=conversation.pk, reply_owed_at=conversation.reply_owed_at)
+    if not unchanged.update(reply_owed_at=until):
+        return False
+    conversation.reply_owed_at = until
+    return True
+
+
+def _renew_claim(conversation: Conversation, done: threading.Event) -> None:
+    """Renew the claim until `done` is set. It keeps no connection, as many replies may be on their way."""
+    while not done.wait(SECONDS_BETWEEN_RENEWALS):
+        try:
+            if not _claim(conversation):
+                return
+        except Error as error:
+            logger.warning("The claim on a chat witness's reply was not renewed: %s", error)
+        finally:
+            connection.close()
+
+
 def _ask_model(conversation: Conversation) -> None:
     """Send a chat model's reply. This runs in its own thread, so it closes its database connection."""
+    done = threading.Event()
+    threading.Thread(target=_renew_claim, args=(conversation, done), daemon=True).start()
     try:
         _send_reply(conversation)
     finally:
+        done.set()
         connection.close()
 
 
@@ -93,10 +129,13 @@ def _send_reply(conversation: Conversation) -> None:
         with closing(_build_witness(conversation)) as machine:
             text = machine.reply(conversation.texts)
     except Refusal as failure:
-        logger.warning("A chat witness failed: %s", failure.detail)
-        _end_after_failure(conversation, failure.detail)
+        cause = f"{failure.detail} {ADVICE.get(type(failure), '')}".strip()
+        logger.warning("A chat witness failed: %s", cause)
+        _end_after_failure(conversation, cause)
     else:
         _save_reply(conversation, text)
+        if conversation.witness.fault:
+            Seat.objects.filter(pk=conversation.witness_id).update(fault="")
 
 
 def _build_witness(conversation: Conversation) -> BaseMachine:
@@ -105,6 +144,7 @@ def _build_witness(conversation: Conversation) -> BaseMachine:
         return Eliza(topic=topic, seed=conversation.pk)
     if not settings.WITNESS_URL:
         raise Refusal("MINDPIXEL_WITNESS_URL is not set for the worker.")
+    parse_url(settings.WITNESS_URL, option="MINDPIXEL_WITNESS_URL")
     return persona.PersonaModel(
         base_url=settings.WITNESS_URL,
         model=settings.WITNESS_MODEL,
@@ -115,11 +155,17 @@ def _build_witness(conversation: Conversation) -> BaseMachine:
     )
 
 
-@transaction.atomic
-def _save_reply(conversation: Conversation, text: str) -> None:
-    """Lock the conversation and add the reply, unless it is no longer waiting for this one."""
+def _lock_if_waiting(conversation: Conversation) -> Conversation | None:
+    """Lock the conversation and return it as it is now, unless it is no longer waiting for this reply."""
     current = Conversation.objects.select_for_update().filter(pk=conversation.pk).first()
     if current and current.reply_owed_at and len(current.messages) == len(conversation.messages):
+        return current
+    return None
+
+
+@transaction.atomic
+def _save_reply(conversation: Conversation, text: str) -> None:
+    if current := _lock_if_waiting(conversation):
         add_as_if_typed(current, text)
 
 
@@ -130,10 +176,13 @@ def _end_after_failure(conversation: Conversation, cause: str) -> None:
     """
     with suppress(NotFound), transaction.atomic():
         room = seating.lock_room(conversation.room_id)
-        Seat.objects.filter(pk=conversation.witness_id).update(fault=cause)
-        room.conversations.filter(pk=conversation.pk).update(reply_owed_at=None)
+        current = _lock_if_waiting(conversation)
+        if current is None:
+            return
+        Seat.objects.filter(pk=current.witness_id).update(fault=cause)
+        room.conversations.filter(pk=current.pk).update(reply_owed_at=None)
         # A conversation whose time is up is left alone. The judge is deciding on all that they were shown.
-        if running := room.conversations.filter(pk=conversation.pk, ends_at__gt=timezone.now()).first():
+        if current.ends_at > timezone.now():
             seating.void_meeting(
-                running, after=timedelta(seconds=SECURE_RANDOM.uniform(*WALKING_OUT_SECONDS))
+                current, after=timedelta(seconds=SECURE_RANDOM.uniform(*WALKING_OUT_SECONDS))
             )
