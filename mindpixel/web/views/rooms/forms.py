@@ -5,12 +5,15 @@ from django.contrib import messages
 from django.http import HttpRequest
 
 from mindpixel.core.batteries import Mindpixel
-from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language, clean_topic
+from mindpixel.core.languages import parse_language
+from mindpixel.core.text import DEFAULT_LANGUAGE, clean_topic
+from mindpixel.corpus.queries.statistics import get_statistics
 from mindpixel.people.models import Person
 from mindpixel.rooms.actions import creating
 from mindpixel.rooms.models import MAX_ITEMS, MAX_LABEL_LENGTH, Activity, Format, Room
 from mindpixel.rooms.rules import uploads
 from mindpixel.web.forms import Form
+from mindpixel.web.languages import get_language, name_languages
 
 DEFAULT_TEST_SIZE = 20
 DEFAULT_STUDY_SIZE = 50
@@ -30,7 +33,12 @@ def _witness_count_field(
 
 def _size_field(initial: int) -> forms.IntegerField:
     return forms.IntegerField(
-        label="Questions", initial=initial, min_value=2, max_value=MAX_ITEMS, required=False
+        label="Questions",
+        initial=initial,
+        min_value=2,
+        max_value=MAX_ITEMS,
+        required=False,
+        help_text=f"An even number. Empty for {initial}.",
     )
 
 
@@ -43,12 +51,18 @@ class ItemsForm(RoomForm):
 
     size = _size_field(DEFAULT_TEST_SIZE)
     topic = forms.CharField(required=False, help_text="Empty for all topics.")
-    language = forms.CharField(initial=DEFAULT_LANGUAGE, required=False)
+    language = forms.CharField(required=False, widget=forms.Select)
     file = forms.FileField(
         label="Or your own file",
         required=False,
         help_text=f"CSV, xlsx or JSON with the columns question and answer, up to {MAX_ITEMS} rows.",
     )
+
+    def offer_languages(self, request: HttpRequest) -> None:
+        """List the site's languages by name, and choose the visitor's."""
+        field = self.fields["language"]
+        field.initial = DEFAULT_LANGUAGE if self.is_bound else get_language(request)
+        field.widget.choices = name_languages({field.initial, *get_statistics()["languages"]})
 
     def get_items(self) -> list[Mindpixel]:
         """Return the questions in the uploaded file, or draw them from the corpus if there is no file."""
@@ -56,9 +70,8 @@ class ItemsForm(RoomForm):
         if fields["file"]:
             return uploads.read_items(fields["file"].read())
         topic = fields["topic"] and clean_topic(fields["topic"])
-        return creating.draw_corpus_items(
-            size=fields["size"] or DEFAULT_TEST_SIZE, language=clean_language(fields["language"]), topic=topic
-        )
+        size = fields["size"] or self.fields["size"].initial
+        return creating.draw_corpus_items(size=size, language=parse_language(fields["language"]), topic=topic)
 
 
 class SectionsForm(RoomForm):

@@ -13,7 +13,8 @@ from mindpixel.rooms.queries.rooms import get_room, list_rooms
 from mindpixel.rooms.rules.chat_model import get_chat_model_name, may_use_chat_model
 from mindpixel.web.errors import with_rate_limit_status
 from mindpixel.web.metering import metered
-from mindpixel.web.views.rooms.forms import ROOM_FORMS
+from mindpixel.web.submissions import allow_retry, once_per_submission
+from mindpixel.web.views.rooms.forms import ROOM_FORMS, ItemsForm
 from mindpixel.web.visitors import get_current_person
 
 MAX_ROOMS_LISTED = 100
@@ -28,6 +29,7 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 @metered
 def create_room(request: HttpRequest, activity: str) -> HttpResponse:
     """Show the form for one activity, and create the room from it."""
@@ -38,6 +40,8 @@ def create_room(request: HttpRequest, activity: str) -> HttpResponse:
     form = form_class(request.POST, request.FILES) if request.method == "POST" else form_class()
     if not may_use_chat_model(person):
         form.fields.pop("chat_models", None)
+    if isinstance(form, ItemsForm):
+        form.offer_languages(request)
     refused = None
     if form.is_valid():
         try:
@@ -47,10 +51,11 @@ def create_room(request: HttpRequest, activity: str) -> HttpResponse:
             refused = refusal
             form.add_error(None, refusal.detail)
     context = {"form": form, "activity": Activity(activity), "chat_model": get_chat_model_name()}
-    return with_rate_limit_status(render(request, "rooms/make.html", context), refused)
+    return with_rate_limit_status(allow_retry(render(request, "rooms/make.html", context)), refused)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 def enter_code(request: HttpRequest) -> HttpResponse:
     """Take a code and go to its room. The code is a room's, or the longer one that hands a seat back."""
     person = get_current_person(request)
@@ -64,6 +69,5 @@ def enter_code(request: HttpRequest) -> HttpResponse:
             return redirect(get_room(code))
         except Refusal as refusal:
             refused = refusal
-    return with_rate_limit_status(
-        render(request, "rooms/enter.html", {"code": code, "refused": refused}), refused
-    )
+    page = render(request, "rooms/enter.html", {"code": code, "refused": refused})
+    return with_rate_limit_status(allow_retry(page), refused)
