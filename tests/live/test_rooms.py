@@ -87,6 +87,7 @@ def test_a_round_is_played_as_host_judge_and_confederate(site, browser):
     check(judge)
     press(judge, f"Witness {'AB'[person]}")
     expect(judge.get_by_text("Round 1 is over")).to_be_visible()
+    host.get_by_text("Finish…").click()
     press(host, "No more rounds")
     reveal(host)
     expect(host.get_by_text("Overall").first.locator("..")).to_contain_text("1/1")

@@ -1,9 +1,11 @@
 """Playing: rounds, turns, latecomers, and what a judge may not learn."""
 
 import re
+import threading
 from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from mindpixel.core.errors import Refusal
 from mindpixel.rooms.actions import chatting, creating, replying, rounds, seating
@@ -19,7 +21,7 @@ HTMX = {"HX-Request": "true"}
 
 
 def play_out(room, clock):
-    while get_progress(room).rounds_left:
+    while get_progress(room).can_start:
         rooms.play(room, clock)
 
 
@@ -210,6 +212,93 @@ def test_a_reply_that_a_dead_worker_claimed_is_asked_for_again(clock, model, mon
     clock.shift(120)
     assert [request.body["max_tokens"] for request in model.requests] == [120, 2048]
     assert rooms.stage(chat.judge).panes[0].lines[1] == (False, ("One sentence. " * 21).strip())
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_reply_keeps_its_claim_and_is_asked_for_once(clock, model, monkeypatch):
+    monkeypatch.setattr(replying, "SECONDS_BETWEEN_RENEWALS", 0.01)
+    (chat,) = rooms.start(rooms.game(1, elizas=0, chat_models=1))
+    rooms.say(chat.judge, chat, 1)
+    renewed, claim = threading.Event(), replying._claim
+
+    def claim_and_tell(conversation):
+        claimed = claim(conversation)
+        if conversation.reply_owed_at > first_lease_ends:
+            monkeypatch.setattr(replying, "SECONDS_BETWEEN_RENEWALS", 60)
+            renewed.set()
+        return claimed
+
+    first_lease_ends, may_answer = timezone.now() + replying.LEASE, threading.Event()
+    monkeypatch.setattr(replying, "_claim", claim_and_tell)
+    model.respond = lambda request: may_answer.wait(60) and mocks.completion("At last.")
+    (thread,) = replying.send_replies()
+    clock.shift(replying.LEASE)
+    assert renewed.wait(60)
+    assert not replying.send_replies()
+    may_answer.set()
+    thread.join()
+    chat.refresh_from_db()
+    assert (chat.texts[1], chat.reply_owed_at, len(model.requests)) == ("At last.", None, 1)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_worker_that_fails_after_another_has_replied_ends_nothing(clock, model):
+    model.script = [mocks.completion("Hello."), mocks.failure(401, "no")]
+    (chat,) = rooms.start(rooms.game(1, elizas=0, chat_models=1))
+    rooms.say(chat.judge, chat, 1)
+    chat.refresh_from_db()
+    send_replies()
+    replying._send_reply(chat)
+    clock.shift(30)
+    assert (len(model.requests), rooms.stage(chat.judge).name) == (2, "chat")
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize(
+    ("failure", "advice"),
+    [
+        (mocks.failure(401, "Bad key sk-0123456789"), "set MINDPIXEL_WITNESS_KEY"),
+        (mocks.failure(404, "No such model"), "check MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL"),
+        (mocks.failure(503, "Busy with sk-0123456789"), "too busy"),
+    ],
+)
+def test_a_failure_gets_the_advice_for_rooms_until_the_model_works(
+    clock, model, monkeypatch, failure, advice
+):
+    monkeypatch.setattr("mindpixel.machines.transport.pause", lambda seconds, stop: None)
+    model.respond, host = lambda request: failure, rooms.phone()
+    room = rooms.game(3, host=host.person, confederates=1, elizas=0, chat_models=1)
+
+    def ask_the_model():
+        chat = next(chat for chat in rooms.start(room) if chat.witness.role == "model")
+        rooms.say(chat.judge, chat, 1)
+        send_replies()
+        rounds.end_round(host=room.host, code=room.code)
+        return words(host.get(f"/rooms/{room.code}/seats/"))
+
+    seats = ask_the_model()
+    assert advice in seats
+    assert not re.search("OPENAI|--[a-z]|sk-0123", seats)
+    model.respond = lambda request: mocks.completion("Hello.")
+    assert "It failed" not in ask_the_model()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_live_view_shows_a_failure_just_as_it_shows_a_walk_out(clock, model):
+    model.script, host, screens = [mocks.failure(401, "no")], rooms.phone(), []
+    for role in ("model", "confederate"):
+        room = rooms.game(3, host=host.person, confederates=1, elizas=0, chat_models=1)
+        chat = next(chat for chat in rooms.start(room) if chat.witness.role == role)
+        rooms.say(chat.judge, chat, 1)
+        send_replies()
+        assert "failed" not in host.get(f"/rooms/{room.code}/host/").text
+        clock.shift(20)
+        if role == "confederate":
+            chatting.walk_out(seat=chat.witness, conversation_id=chat.pk)
+        screens.append(re.sub(r"Student \d", "", words(host.get(f"/rooms/{room.code}/host/", headers=HTMX))))
+        assert "(cut short)" in host.get(f"/rooms/{room.code}/seats/").text
+    assert "1 chat of round 1 failed" in screens[0]
+    assert screens[0] == screens[1]
 
 
 def test_only_the_operator_gives_out_the_chat_model(settings, public_site):

@@ -2,6 +2,7 @@ from collections import Counter
 from itertools import product
 from random import Random
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,11 +19,30 @@ def test_any_class_is_split_with_everyone_placed_once(size, confederates, relays
     assert sorted(player for group in groups for role in group for player in role) == players
     sizes = [sum(map(len, group)) for group in groups]
     assert max(sizes) - min(sizes) <= 1
-    assert max(sizes) <= max(sum(full), 3)
-    for group, students in zip(groups, sizes, strict=True):
-        assert group.judges
-        assert group.confederates or size == 1
-        assert students > sum(full) or all(len(role) <= most for role, most in zip(group, full, strict=True))
+    assert all(group.judges for group in groups)
+
+
+@pytest.mark.parametrize("three_party", [False, True])
+def test_every_class_gets_the_witnesses_asked_for_or_as_many_as_it_has_students_for(three_party):
+    for size, confederates, relays, programs in product(range(2, 101), (1, 2, 3, 6), (0, 1, 3), (0, 1)):
+        judges = confederates if three_party else confederates + relays + programs
+        groups = form_groups(dict.fromkeys(range(size), ""), Shape(judges, confederates, relays), Random(0))
+        if size > confederates + relays:
+            assert {(len(group.confederates), len(group.relays)) for group in groups} == {
+                (confederates, relays)
+            }
+        else:
+            (group,) = groups
+            assert len(group.judges) == 1 <= len(group.confederates) <= confederates
+            assert min(relays, size - 2, 1) <= len(group.relays) <= relays
+
+
+def test_the_usual_game_takes_three_rounds_except_in_two_small_classes():
+    def count_rounds(size):
+        groups = form_groups(dict.fromkeys(range(size), ""), Shape(3, 2, 0), Random(0))
+        return max(3, *(len(group.judges) for group in groups))
+
+    assert {size: count_rounds(size) for size in range(3, 101) if count_rounds(size) != 3} == {6: 4, 11: 4}
 
 
 def test_judges_meet_confederates_from_another_section():

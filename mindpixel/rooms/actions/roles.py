@@ -6,9 +6,10 @@ from mindpixel.core.errors import Conflict
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.people.models import Person
 from mindpixel.rooms.actions import seating
-from mindpixel.rooms.models import MAX_LABEL_LENGTH, PROGRAMS, Format, Role, Room, Seat
+from mindpixel.rooms.models import MAX_LABEL_LENGTH, PROGRAMS, Role, Room, Seat
 from mindpixel.rooms.rules import pairing, placement
 from mindpixel.rooms.rules.chat_model import get_chat_model_name
+from mindpixel.rooms.rules.controls import deals_only_once
 
 
 @transaction.atomic
@@ -16,14 +17,14 @@ def deal_roles(*, host: Person, code: str) -> None:
     """Give everyone who is here a new role and group. The host can repeat this until the first round."""
     room = lock_open_game(host, code)
     if room.round:
-        raise Conflict("The game has begun. Latecomers get a role when the next round starts.")
-    if room.format == Format.UNSUSPECTING and room.seats.filter(role=Role.RELAY).exists():
-        raise Conflict("The relays know the secret, so they cannot be given other parts.")
+        raise Conflict("The game has begun. Latecomers get a part when the next round starts.")
+    if deals_only_once(room) and room.seats.filter(role=Role.RELAY).exists():
+        raise Conflict("The parts of this room can be dealt only once.")
     room.seats.filter(role__in=PROGRAMS).delete()
     room.seats.update(role="", group=None)
     place_newcomers(room)
     if not room.seats.exclude(role="").exists():
-        raise Conflict("Nobody is here yet. Deal the roles once your students have joined.")
+        raise Conflict("Nobody is here yet. Deal the parts once your students have joined.")
 
 
 def lock_open_game(host: Person, code: str) -> Room:

@@ -17,6 +17,7 @@ from mindpixel.rooms.actions import roles, seating
 from mindpixel.rooms.models import MACHINES, Conversation, Format, Phase, Role, Room, Seat
 from mindpixel.rooms.queries.pairs import find_pairs_to_meet, find_unmet_pairs
 from mindpixel.rooms.rules.pairing import choose_pairs
+from mindpixel.rooms.rules.shortfalls import list_spare_machines
 
 EXTENSION = timedelta(minutes=1)
 
@@ -35,15 +36,17 @@ def start_round(*, host: Person, code: str, number: int) -> None:
         raise Conflict("This round is still running. Wait for it, or end it.")
     roles.place_newcomers(room)
     seats = list(room.seats.all())
+    present = [seat for seat in seats if seat.present]
     witnesses_by_judge = {
         judge: [witness]
-        for pairs in find_pairs_to_meet(room, seats)
+        for pairs in find_pairs_to_meet(room, present)
         for judge, witness in choose_pairs(pairs, SECURE_RANDOM).items()
     }
     if not witnesses_by_judge:
-        raise Conflict("No judge who is here has a witness left to meet.")
+        raise Conflict("No round was started, because nobody who is here has a partner left to meet.")
     if room.format == Format.THREE_PARTY:
-        _add_machines(room, seats, witnesses_by_judge)
+        spare = list_spare_machines(seats)
+        _add_machines(room, [seat for seat in present if seat not in spare], witnesses_by_judge)
     ends_at = now + timedelta(minutes=room.minutes)
     Conversation.objects.bulk_create(
         Conversation(room=room, round=number, side=side, judge=judge, witness=witness, ends_at=ends_at)
@@ -62,7 +65,8 @@ def extend_round(*, host: Person, code: str) -> None:
     room = roles.lock_open_game(host, code)
     now = Value(timezone.now(), DateTimeField())
     undecided = room.conversations.filter(round=room.round, called_human=None, void_at=None)
-    undecided.update(ends_at=Greatest("ends_at", now) + EXTENSION)
+    if not undecided.update(ends_at=Greatest("ends_at", now) + EXTENSION):
+        raise Conflict("No time was added, because every chat of this round is over for good.")
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ Pair = tuple[Seat, Seat]
 
 
 def find_pairs_to_meet(room: Room, seats: Iterable[Seat]) -> list[list[Pair]]:
-    """Return, for each group, the (judge, witness) pairs that still need a round.
+    """Return, for each group, the (judge, witness) pairs among these seats that still need a round.
 
     A three-party game plans its rounds on the confederates alone, and then puts a machine beside each.
     """
@@ -20,12 +20,11 @@ def find_pairs_to_meet(room: Room, seats: Iterable[Seat]) -> list[list[Pair]]:
 def find_unmet_pairs(
     room: Room, seats: Iterable[Seat], *, witness_roles: Collection[Role]
 ) -> list[list[Pair]]:
-    """Return, for each group, the judges and the witnesses in these roles who are here and have not met."""
+    """Return, for each group, the judges and the witnesses in these roles who have not met."""
     met = set(room.conversations.values_list("judge", "witness"))
     groups: dict[int | None, list[Seat]] = defaultdict(list)
     for seat in seats:
-        if seat.present:
-            groups[seat.group].append(seat)
+        groups[seat.group].append(seat)
     return [
         [
             (judge, witness)

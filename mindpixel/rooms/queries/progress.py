@@ -1,12 +1,15 @@
 """How far a room has got. This goes on the projector, so its page shows no answer and nobody's role."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mindpixel.rooms.models import Phase, Room, Seat
+from mindpixel.rooms.models import Format, Phase, Room, Seat
 from mindpixel.rooms.queries.pairs import find_pairs_to_meet
 from mindpixel.rooms.queries.rooms import list_students
+from mindpixel.rooms.rules.controls import deals_only_once, describe_step
 from mindpixel.rooms.rules.meetings import group_into_meetings
 from mindpixel.rooms.rules.pairing import count_rounds_needed
+from mindpixel.rooms.rules.shortfalls import describe_shortfalls
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Progress:
 
     room: Room
     students: list[Seat]
+    step: str
     finished: int = 0
     away: int = 0
     roles_dealt: bool = False
@@ -22,7 +26,13 @@ class Progress:
     seconds_left: int = 0
     message_count: int = 0
     judges_deciding: int = 0
+    # This includes the rounds that wait for students who are away.
     rounds_left: int = 0
+    has_latecomers: bool = False
+    can_start: bool = False
+    # A failed machine is counted together with walk-outs, so that a judge cannot tell which theirs was.
+    void_count: int = 0
+    shortfalls: Sequence[str] = ()
 
     @property
     def counts(self) -> dict[str, int | str]:
@@ -38,8 +48,18 @@ class Progress:
         if room.phase == Phase.CLOSING or (room.round and not room.asks_at_the_end):
             counts["still deciding"] = self.judges_deciding
         if self.roles_dealt and room.phase == Phase.OPEN:
-            counts["round to go" if self.rounds_left == 1 else "rounds to go"] = self.rounds_left
+            label = "round to go" if self.rounds_left == 1 else "rounds to go"
+            counts["or more rounds to go" if self.has_latecomers else label] = self.rounds_left
         return counts
+
+    @property
+    def may_project_shortfalls(self) -> bool:
+        """Whether the class may read what is missing, which names the kinds of witness."""
+        return not self.roles_dealt and self.room.format != Format.UNSUSPECTING
+
+    @property
+    def deals_only_once(self) -> bool:
+        return deals_only_once(self.room)
 
     @property
     def controls(self) -> str:
@@ -52,9 +72,7 @@ class Progress:
             return "during-round"
         if not self.roles_dealt:
             return "deal"
-        if not self.room.round:
-            return "before-first-round"
-        return "between-rounds" if self.rounds_left else "after-last-round"
+        return "between-rounds" if self.room.round else "before-first-round"
 
     @property
     def controls_key(self) -> str:
@@ -62,14 +80,13 @@ class Progress:
 
         The page replaces the buttons only then. Otherwise a click could be lost during a replacement.
         """
-        room = self.room
         state = (
-            room.phase,
-            room.locked,
-            room.round,
-            self.roles_dealt,
+            self.step,
+            self.room.locked,
             self.round_is_live,
             self.rounds_left > 0,
+            self.can_start,
+            self.judges_deciding > 0,
         )
         return "-".join(map(str, state))
 
@@ -77,14 +94,20 @@ class Progress:
 def get_progress(room: Room) -> Progress:
     students = list(list_students(room))
     if not room.is_game:
-        return Progress(room, students, finished=sum(seat.finished for seat in students))
-    meetings = group_into_meetings(room.conversations.all())
+        step = describe_step(room, students, conversations=[])
+        return Progress(room, students, step, finished=sum(seat.finished for seat in students))
+    seats, conversations = list(room.seats.all()), list(room.conversations.all())
+    meetings = group_into_meetings(conversations)
     deciding_ids = {meeting.judge_id for meeting in meetings if meeting.needs_verdict}
+    pairs_by_group = find_pairs_to_meet(room, [seat for seat in seats if not seat.removed])
+    # Latecomers get their roles when a round starts, so there must be a round left for them.
+    latecomers = [seat for seat in students if not seat.role]
     return Progress(
         room,
         students,
+        describe_step(room, seats, conversations),
         away=sum(not seat.present for seat in students),
-        roles_dealt=any(seat.role for seat in students),
+        roles_dealt=any(seat.role for seat in seats),
         round_is_live=any(meeting.is_live for meeting in meetings),
         seconds_left=max((meeting.seconds_left for meeting in meetings), default=0),
         message_count=sum(
@@ -93,13 +116,10 @@ def get_progress(room: Room) -> Progress:
             for conversation in meeting.conversations
         ),
         judges_deciding=sum(seat.pk in deciding_ids for seat in students),
-        rounds_left=_count_rounds_left(room, students),
+        rounds_left=max([1 if latecomers else 0, *map(count_rounds_needed, pairs_by_group)]),
+        has_latecomers=bool(latecomers),
+        can_start=any(seat.present for seat in latecomers)
+        or any(judge.present and witness.present for pairs in pairs_by_group for judge, witness in pairs),
+        void_count=sum(meeting.is_void for meeting in meetings if meeting.round == room.round),
+        shortfalls=describe_shortfalls(room, seats) if room.can_play_rounds else (),
     )
-
-
-def _count_rounds_left(room: Room, students: list[Seat]) -> int:
-    pairs_by_group = find_pairs_to_meet(room, room.seats.all())
-    rounds = max(map(count_rounds_needed, pairs_by_group), default=0)
-    # Latecomers get their roles when a round starts, so there must be a round left for them.
-    has_latecomers = any(seat.present and not seat.role for seat in students)
-    return max(rounds, 1) if has_latecomers else rounds

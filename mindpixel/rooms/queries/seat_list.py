@@ -1,9 +1,13 @@
 """The host's private list of seats, which says what each one is doing."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import NamedTuple
 
-from mindpixel.rooms.models import Activity, Room, Seat
+from django.utils import timezone
+
+from mindpixel.rooms.models import Activity, Conversation, Room, Seat
+from mindpixel.rooms.rules.meetings import Meeting
 
 
 class SeatRow(NamedTuple):
@@ -12,17 +16,26 @@ class SeatRow(NamedTuple):
 
 
 def list_seats(room: Room) -> list[SeatRow]:
-    """Return a row for every seat, including programs. The removed seats come last."""
-    seats = {seat.pk: seat for seat in room.seats.order_by("removed", "group", "role", "number")}
+    """Return a row for every seat, including programs. Failed programs come first, and removed seats last."""
+    seats = {seat.pk: seat for seat in room.seats.order_by("removed", "-fault", "group", "role", "number")}
+    now = timezone.now()
     chat_notes = defaultdict(list)
     for conversation in room.conversations.filter(round=room.round):
         judge, witness = seats[conversation.judge_id], seats[conversation.witness_id]
         # The two sides take turns, and the judge writes first.
         sent_by_witness = len(conversation.messages) // 2
         sent_by_judge = len(conversation.messages) - sent_by_witness
-        chat_notes[judge].append(f"{sent_by_judge} sent to {witness}")
-        chat_notes[witness].append(f"{sent_by_witness} sent to {judge}")
+        ending = _describe_void(conversation, now)
+        chat_notes[judge].append(f"{sent_by_judge} sent to {witness}{ending}")
+        chat_notes[witness].append(f"{sent_by_witness} sent to {judge}{ending}")
     return [SeatRow(seat, _describe_seat(room, seat, chat_notes[seat])) for seat in seats.values()]
+
+
+def _describe_void(conversation: Conversation, now: datetime) -> str:
+    """Return a remark on why the conversation does not count, or an empty string if it does."""
+    if conversation.is_cut_off(now):
+        return " (cut short)"
+    return " (ended with no reply)" if Meeting([conversation], now).is_void else ""
 
 
 def _describe_seat(room: Room, seat: Seat, chat_notes: list[str]) -> list[str]:

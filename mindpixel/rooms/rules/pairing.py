@@ -23,12 +23,18 @@ class Shape(NamedTuple):
     def size(self) -> int:
         return self.judges + self.confederates + self.relays
 
-    def scale_to(self, students: int) -> "Shape":
-        """Return the same proportions for this many students, keeping a judge first, then a confederate."""
-        full_witnesses = self.confederates + self.relays
-        in_proportion = int(students * full_witnesses / self.size + 0.5)
-        witnesses = min(max(in_proportion, 1), students - 1)
-        confederates = ceil(witnesses * self.confederates / full_witnesses)
+    @property
+    def min_size(self) -> int:
+        """The fewest students who can fill every witness's role, and leave one judge."""
+        return 1 + self.confederates + self.relays
+
+    def fit_to(self, students: int) -> "Shape":
+        """Return the roles for a group of this many students: all the witnesses, and the rest as judges.
+
+        A group that is too small for that keeps one judge, and then takes confederates and relays in turn.
+        """
+        witnesses = min(students, self.min_size) - 1
+        confederates = min(self.confederates, max(ceil(witnesses / 2), witnesses - self.relays))
         return Shape(students - witnesses, confederates, witnesses - confederates)
 
 
@@ -41,16 +47,14 @@ class Group(NamedTuple, Generic[Player]):
 
 
 def form_groups(sections: Mapping[Player, str], full: Shape, rng: Random) -> list[Group[Player]]:
-    """Split the players into the fewest groups that hold them all, with sizes as even as possible.
+    """Split the players into groups that each have the witnesses of `full`, with sizes as even as possible.
 
     `sections` gives each player's section of the class. Where it can be done, a group's judges and its
     confederates come from different sections, so that they do not recognise each other.
     """
     waiting = rng.sample(list(sections), len(sections))
-    # Nobody is left alone in a group, unless they are the whole class.
-    most_groups = max(len(waiting) // 2, 1)
-    group_count = min(ceil(len(waiting) / full.size), most_groups)
-    shapes = [full.scale_to(len(waiting[index::group_count])) for index in range(group_count)]
+    group_count = _choose_group_count(len(waiting), full)
+    shapes = [full.fit_to(len(waiting[index::group_count])) for index in range(group_count)]
 
     def take(count: int, *, avoid: Collection[str] = ()) -> list[Player]:
         """Take players from the largest sections first, and from those to avoid last."""
@@ -104,6 +108,22 @@ def choose_pairs(pairs: Collection[tuple[Player, Player]], rng: Random) -> dict[
         for row, column in zip(rows, columns, strict=True)
         if table[row][column]
     }
+
+
+def _choose_group_count(students: int, full: Shape) -> int:
+    """Return the number of groups that gives the most conversations a round, and then the fewest rounds.
+
+    With too many groups the witnesses wait for a judge, and with too few the judges wait for a witness.
+    """
+    if students < full.min_size:
+        return min(students, 1)
+
+    def rate(group_count: int) -> tuple[float, int]:
+        judges = students - group_count * (full.confederates + full.relays)
+        rounds = max(full.judges, ceil(judges / group_count))
+        return judges / rounds, -rounds
+
+    return max(range(1, students // full.min_size + 1), key=rate)
 
 
 def _count_meetings_left(pairs: Collection[tuple[Player, Player]]) -> Counter[Player]:

@@ -5,12 +5,15 @@ from functools import partial
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
+from mindpixel.core.errors import Conflict
 from mindpixel.files.writing import FORMATS
 from mindpixel.mist.rules.people_baseline import MIN_PEOPLE
+from mindpixel.people.models import Person
 from mindpixel.rooms.actions import managing, roles, rounds, seating
 from mindpixel.rooms.models import Activity, Room, Seat
 from mindpixel.rooms.queries.progress import get_progress
@@ -23,10 +26,12 @@ from mindpixel.rooms.queries.reports.study import build_study_report
 from mindpixel.rooms.queries.rooms import get_hosted_room, get_room_for_report
 from mindpixel.rooms.queries.seat_list import list_seats
 from mindpixel.rooms.rules.questionnaires import NEUTRAL_RATING, score_seat
+from mindpixel.rooms.rules.shortfalls import describe_shortfalls
 from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.invitations import build_invitation
 from mindpixel.web.metering import metered
+from mindpixel.web.submissions import once_per_submission
 from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 # The actions behind the host's buttons. "start" is separate, because it also takes the number of the round.
@@ -44,6 +49,7 @@ CONTROLS: dict[str, Callable[..., object]] = {
 class ControlForm(Form):
     action = choice_field({"start": "start", **CONTROLS})
     number = forms.IntegerField(required=False)
+    step = forms.CharField(required=False)
 
 
 class SeatForm(Form):
@@ -52,16 +58,12 @@ class SeatForm(Form):
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 def live(request: HtmxRequest, code: str) -> HttpResponse:
     """Show the invitation and the progress of the room, answer its polls, and carry out its buttons."""
     host = get_current_person(request)
     if request.method == "POST":
-        fields = ControlForm.parse(request.POST)
-        if fields["action"] == "start":
-            rounds.start_round(host=host, code=code, number=fields["number"])
-        else:
-            fields["action"](host=host, code=code)
-        return redirect("room-report" if fields["action"] is managing.reveal_results else "room-host", code)
+        return _press_button(request, host, code)
     room = get_hosted_room(host, code)
     context = {"room": room, "progress": get_progress(room)}
     if request.htmx:
@@ -69,7 +71,23 @@ def live(request: HtmxRequest, code: str) -> HttpResponse:
     return render(request, "rooms/live.html", {**context, "invitation": build_invitation(request, room)})
 
 
+def _press_button(request: HttpRequest, host: Person, code: str) -> HttpResponse:
+    """Carry out a button of the live view. If the room's state does not allow it, the live view says why."""
+    fields = ControlForm.parse(request.POST)
+    try:
+        with managing.lock_at_step(host=host, code=code, step=fields["step"]):
+            if fields["action"] == "start":
+                rounds.start_round(host=host, code=code, number=fields["number"])
+            else:
+                fields["action"](host=host, code=code)
+    except Conflict as conflict:
+        messages.info(request, conflict.detail)
+        return redirect("room-host", code)
+    return redirect("room-report" if fields["action"] is managing.reveal_results else "room-host", code)
+
+
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 def seats(request: HttpRequest, code: str) -> HttpResponse:
     """List the seats, and let the host remove one or hand one back."""
     host = get_current_person(request)
@@ -78,7 +96,9 @@ def seats(request: HttpRequest, code: str) -> HttpResponse:
         fields = SeatForm.parse(request.POST)
         fields["action"](host=host, code=code, seat_id=fields["seat_id"])
         return redirect(f"{request.path}#seat-{fields['seat_id']}")
-    return render(request, "rooms/seats.html", {"room": room, "rows": list_seats(room)})
+    rows = list_seats(room)
+    shortfalls = describe_shortfalls(room, [row.seat for row in rows]) if room.is_game else []
+    return render(request, "rooms/seats.html", {"room": room, "rows": rows, "shortfalls": shortfalls})
 
 
 @require_safe
@@ -127,6 +147,7 @@ def download(request: HttpRequest, code: str, file: str) -> FileResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 def delete(request: HttpRequest, code: str) -> HttpResponse:
     """Ask the host to confirm, and then delete the room."""
     host = get_current_person(request)
