@@ -1,4 +1,4 @@
-"""People, the counters of their rate limits, and the forms that they have just sent."""
+"""People, the browsers that they share, their rate limits, and the forms that they have just sent."""
 
 import secrets
 from typing import ClassVar
@@ -64,6 +64,21 @@ class Person(AbstractBaseUser, PermissionsMixin):
 
     def __str__(self) -> str:
         return self.username or f"guest {self.pseudonym[:8]}"
+
+
+class EarlierGuest(models.Model):
+    """A guest who has passed a shared browser on, and can come back. Its first guest needs no row."""
+
+    browser_key = models.CharField(max_length=64, help_text="The hash of the first guest's token.")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    number = models.IntegerField(help_text="Their place among the browser's guests, from 2.")
+    token = models.BinaryField(help_text="Their cookie's token, encrypted with the first guest's.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="once_on_a_browser", fields=["browser_key", "person"])]
+
+    def __str__(self) -> str:
+        return f"Person {self.number}"
 
 
 class RateLimitCounter(models.Model):

@@ -5,7 +5,8 @@ from django.db import transaction
 from mindpixel.core.errors import Forbidden
 from mindpixel.corpus.models import SeenQuestion, Voter
 from mindpixel.mist.models import Approval
-from mindpixel.people.models import Person
+from mindpixel.people.actions.operators import require_another_operator
+from mindpixel.people.models import EarlierGuest, Person
 from mindpixel.rooms.actions import seating
 
 
@@ -14,12 +15,14 @@ def delete_person(*, person: Person, password: str = "") -> None:
     """Delete a person's data and their way to sign in. An account must give its password.
 
     Their row stays as a pseudonym that holds their votes, so that no settled answer changes. Their questions
-    and results also stay, with no link to them.
+    and results also stay, with no link to them. The site's only operator is refused.
     """
     if person.username and not person.check_password(password):
         raise Forbidden("That is not your password, so nothing was deleted.")
     if not person.pk:
         return
+    if person.is_superuser:
+        require_another_operator(person)
     person.questions.update(author=None, author_answer=None)
     person.batteries.filter(result=None).delete()
     person.batteries.update(person=None, machine=None)
@@ -30,6 +33,7 @@ def delete_person(*, person: Person, password: str = "") -> None:
         seating.withdraw_seat(seat=seat)
     person.seats.update(person=None)
     Approval.objects.filter(person=person).delete()
+    EarlierGuest.objects.filter(person=person).delete()
     SeenQuestion.objects.filter(person=person).delete()
     Voter.objects.filter(pk=person.pk).update(dealt=None, dealt_at=None)
     Person.objects.filter(pk=person.pk).update(

@@ -5,6 +5,7 @@ The corpus is read-only here, because a change must go through an action that se
 
 from typing import Any
 
+from django import forms
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.models import Group
@@ -12,9 +13,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from mindpixel.core.errors import Conflict
 from mindpixel.corpus.models import Flag, Question, Source, Vote
 from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.mist.models import Result
+from mindpixel.people.actions.operators import require_another_operator
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import client_address, forwarded_chain, proxy_advice
 
@@ -58,8 +61,21 @@ class ReadOnlyAdmin(ChangeOnlyAdmin):
         return False
 
 
+class PersonForm(forms.ModelForm):
+    """Refuses a change that would leave the site without an operator."""
+
+    def clean(self) -> None:
+        super().clean()
+        if not all(self.cleaned_data.get(name) for name in ("is_active", "is_staff", "is_superuser")):
+            try:
+                require_another_operator(self.instance)
+            except Conflict as refusal:
+                raise forms.ValidationError(refusal.detail) from None
+
+
 @admin.register(Person)
 class PersonAdmin(ChangeOnlyAdmin):
+    form = PersonForm
     list_display = ("__str__", "is_staff", "banned", "created_at")
     list_filter = ("is_staff", "banned", ("username", admin.EmptyFieldListFilter))
     search_fields = ("username", "pseudonym")

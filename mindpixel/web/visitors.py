@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.conf import settings
-from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import patch_cache_control
 from django_htmx.middleware import HtmxDetails
@@ -16,7 +15,7 @@ from mindpixel.people.queries import guests
 from mindpixel.people.rules import tokens
 
 GUEST_COOKIE = "mindpixel_guest"
-# On a shared laptop, this keeps the token of the first guest who handed over to the next person.
+# On a shared laptop, this keeps the first guest's token, which also opens the list of the later guests.
 FIRST_GUEST_COOKIE = "mindpixel_first"
 # The questions whose answers were shown to a visitor who has no database row yet.
 SHOWN_COOKIE = "mindpixel_shown"
@@ -55,24 +54,6 @@ class Visit:
     def start_new_guest(self) -> None:
         """Give the browser a new guest token."""
         self.cookies[GUEST_COOKIE] = tokens.new_token()
-
-    def hand_over(self) -> None:
-        """Sign out and become a new guest, for the next person on a shared computer.
-
-        The first guest's token is kept, so that they can return to their questions and results.
-        """
-        is_saved_guest = self.person.pk and self.person.guest_key
-        if is_saved_guest and FIRST_GUEST_COOKIE not in self.request.COOKIES:
-            self.cookies[FIRST_GUEST_COOKIE] = self._get_or_create_token()
-        auth.logout(self.request)
-        self.start_new_guest()
-        self.cookies[SHOWN_COOKIE] = ""
-
-    def hand_back(self) -> None:
-        """Sign out and become the first guest of a shared computer again, if there was one."""
-        if first_token := self.request.COOKIES.get(FIRST_GUEST_COOKIE):
-            auth.logout(self.request)
-            self.cookies |= {GUEST_COOKIE: first_token, FIRST_GUEST_COOKIE: ""}
 
     def _get_or_create_token(self) -> str:
         token = self.cookies.get(GUEST_COOKIE) or self.request.COOKIES.get(GUEST_COOKIE)
@@ -118,11 +99,21 @@ def get_current_person(request: HttpRequest) -> Person:
 
 def page_context(request: HttpRequest) -> dict[str, Any]:
     """Return the variables that every template can use. This is a context processor."""
+    first_token = request.COOKIES.get(FIRST_GUEST_COOKIE, "")
     return {
         "private_site": not settings.SITE_URL,
-        # These two are functions, so that only a page that shows them runs the queries.
+        # These three are functions, so that only a page that shows them runs the queries.
         "queue_length": moderation.queue_length,
         "accounts_waiting": lambda: approvals.list_waiting().count(),
+        "can_hand_back": lambda: _can_hand_back(request, first_token),
         "quorum": settings.QUORUM,
-        "can_hand_back": FIRST_GUEST_COOKIE in request.COOKIES,
+        "browser_is_shared": bool(first_token),
     }
+
+
+def _can_hand_back(request: HttpRequest, first_token: str) -> bool:
+    """Return whether the browser's first guest is still a guest, and someone else is using it now."""
+    if not first_token:
+        return False
+    first = guests.get_guest(first_token)
+    return bool(first.pk) and first != get_current_person(request)

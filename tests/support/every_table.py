@@ -9,7 +9,8 @@ from django.test import Client
 from mindpixel.corpus.actions import flagging, moderating
 from mindpixel.interview.actions import prompts
 from mindpixel.mist.actions import machines
-from mindpixel.people.actions import submissions
+from mindpixel.people.actions import guests, shared_browsers, submissions
+from mindpixel.people.queries.guests import get_guest
 from tests.support import make, rooms
 
 
@@ -27,6 +28,8 @@ def fill():
     prompts.add_prompt(moderator=operator, phase="memory", text="Recall a door.")
     rooms.start(rooms.game(2))
     Client().force_login(operator)
+    guests.get_or_create_guest(get_guest("second"))
+    shared_browsers.keep_guest(token="second", first_token="first")
     submissions.claim_or_get_response(b"form")
     submissions.save_response(b"form", b"page", replay_for=timedelta(hours=1), keep_for=timedelta(hours=1))
     LogEntry.objects.create(user=operator, action_flag=1)

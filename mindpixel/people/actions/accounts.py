@@ -1,4 +1,4 @@
-"""Creating accounts and resetting their passwords.
+"""Creating accounts, and changing their passwords and recovery codes.
 
 Accounts need no mail server. Each has a recovery code, which is shown once and resets a lost password.
 """
@@ -30,11 +30,13 @@ def sign_up(*, guest: Person, name: str, password: str) -> tuple[Person, str]:
         with transaction.atomic():
             person = get_or_create_guest(guest)
             code = _new_recovery_code()
-            Person.objects.filter(pk=person.pk).update(
+            updated = Person.objects.filter(pk=person.pk, username=None).update(
                 username=name, guest_key=None, password=password_hash, recovery_hash=_hash_recovery_code(code)
             )
     except IntegrityError:
-        raise Conflict("That name is taken. Choose another.") from None
+        raise Conflict("That name is taken. Choose another, or sign in if it is yours.") from None
+    if not updated:
+        raise Conflict("You have just made an account on another page. Sign in to it.")
     return Person.objects.get(pk=person.pk), code
 
 
@@ -52,6 +54,21 @@ def recover_account(*, name: str, code: str, password: str) -> tuple[Person, str
     return account.get(), next_code
 
 
+def change_password(*, account: Person, password: str, new_password: str) -> None:
+    """Replace the account's password, given its current one. Its recovery code stays the same."""
+    _require_password(account, password)
+    account.password = _validate_and_hash_password(new_password)
+    account.save(update_fields=["password"])
+
+
+def replace_recovery_code(*, account: Person, password: str) -> str:
+    """Return a new recovery code for the account, given its password. The old code stops working."""
+    _require_password(account, password)
+    code = _new_recovery_code()
+    Person.objects.filter(pk=account.pk).update(recovery_hash=_hash_recovery_code(code))
+    return code
+
+
 def create_or_reset_account(*, name: str, password: str, operator: bool) -> tuple[Person, str]:
     """Create an account or reset its password. Return the account and its new recovery code.
 
@@ -67,6 +84,11 @@ def create_or_reset_account(*, name: str, password: str, operator: bool) -> tupl
         fields |= {"is_staff": True, "is_superuser": True}
     account, _ = Person.objects.update_or_create(username=_clean_name(name), defaults=fields)
     return account, code
+
+
+def _require_password(account: Person, password: str) -> None:
+    if not account.check_password(password):
+        raise Forbidden("That is not your current password, so nothing was changed.")
 
 
 def _clean_name(name: str) -> str:

@@ -1,20 +1,48 @@
 // This file only adds conveniences. Every form also works without this file.
 "use strict";
 
-// The answer buttons pause for this long, so that a double tap cannot answer the next question too.
+// New controls pause for this long, so that a double tap cannot also act on a question or page that nobody has read.
 const PAUSE_MS = 350;
+// The second tap of a double tap lands within this many pixels of the first.
+const TAP_RADIUS = 24;
 const UNREACHABLE_MESSAGE = "The site cannot be reached just now. Check your connection, and retry in a moment.";
 
-function pauseAnswers() {
-  for (const control of document.querySelectorAll("#ballot .answer, #ballot .button")) {
+function pause(controls) {
+  for (const control of controls) {
     control.setAttribute("aria-disabled", "true");
     setTimeout(() => control.removeAttribute("aria-disabled"), PAUSE_MS);
   }
 }
 
 document.addEventListener("htmx:afterSettle", (event) => {
-  if (event.detail.target.id === "ballot") pauseAnswers();
+  if (event.detail.target.id !== "ballot") return;
+  pause(document.querySelectorAll("#ballot .answer, #ballot .button"));
+  sessionStorage.removeItem("buttonInput");
 });
+
+// Return the controls that the same key, or a tap on the same spot, would press.
+function findControlsAt({ key, x, y }) {
+  return [...document.querySelectorAll("button, .button")].filter((control) => {
+    if (key) return control.dataset.key === key || (control.autofocus && ["enter", " "].includes(key));
+    const box = control.getBoundingClientRect();
+    return Math.max(box.left - x, x - box.right, box.top - y, y - box.bottom) <= TAP_RADIUS;
+  });
+}
+
+// A page that is left by pressing a button tells the next page which key or spot pressed it.
+let lastInput;
+document.addEventListener("keydown", ({ key }) => (lastInput = { key: key?.toLowerCase() }), true);
+document.addEventListener("pointerdown", ({ clientX, clientY }) => (lastInput = { x: clientX, y: clientY }), true);
+document.addEventListener("click", ({ target }) => {
+  if (lastInput && target.closest("button, .button")) sessionStorage.setItem("buttonInput", JSON.stringify(lastInput));
+});
+try {
+  const input = JSON.parse(sessionStorage.getItem("buttonInput"));
+  sessionStorage.removeItem("buttonInput");
+  if (input) pause(findControlsAt(input));
+} catch {
+  // A browser that refuses storage still gets the rest of this file.
+}
 
 // When an htmx request fails, show the reason at the top of the page.
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, successful } }) => {
