@@ -65,6 +65,9 @@ class Machine(models.Model):
     def __str__(self) -> str:
         return f"{self.name} {self.version}" if self.owner_id else self.name
 
+    def get_absolute_url(self) -> str:
+        return f"/machines/{self.pk}/"
+
 
 class Approval(models.Model):
     """An account's request for the sealed pool, and whether staff have granted it."""
@@ -175,6 +178,9 @@ class Battery(models.Model):
     by_hand = models.BooleanField(default=False, help_text="Taken on the site's pages, not through the API.")
     retrial_of = models.ForeignKey("Result", models.PROTECT, null=True, related_name="retrials")
     same_as = models.ForeignKey("Result", models.PROTECT, null=True, related_name="repeats")
+    shared = models.BooleanField(
+        default=False, help_text="Its taker agreed to show the result to the taker of `same_as`."
+    )
     exposure_owed = models.BooleanField(
         default=False, help_text="Sealed, and not yet added to its questions."
     )
@@ -337,6 +343,15 @@ class Result(models.Model):
     @property
     def above_chance(self) -> bool:
         return self.p_value <= scoring.TAIL
+
+    @property
+    def p_value_below(self) -> float:
+        """Return the probability that a coin gets this few answers right, or fewer."""
+        return scoring.p_value(self.size - self.correct, self.size)
+
+    @property
+    def below_chance(self) -> bool:
+        return self.p_value_below <= scoring.TAIL
 
     @property
     def yes_rate(self) -> float | None:

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 
 from mindpixel.corpus.models import SeenQuestion, Vote
-from mindpixel.mist.models import Result
+from mindpixel.mist.models import Battery, Result
 from mindpixel.mist.queries import people_scores
 from tests.support import make
 from tests.support.pages import field, shown_question, words
@@ -121,3 +121,55 @@ def test_the_last_answer_can_be_changed_until_the_test_is_finished(client, key):
     for answer in ("finish", "finish", "back"):
         assert "You got 20 of 20" in words(send(client, page, answer))
     assert Result.objects.get().battery.all_answered
+
+
+@pytest.mark.parametrize(
+    ("wrong", "verdict"),
+    [(20, "0%, below chance (p < 0.001)"), (12, "no better than chance"), (8, "not clearly above chance")],
+)
+def test_a_low_score_is_described_as_it_is(client, key, wrong, verdict):
+    assert verdict in words(finish(client, start(client), key, wrong=wrong))
+
+
+def test_a_second_tap_starts_no_second_test(client, key):
+    result = finish(client, start(client), key).request["PATH_INFO"]
+    for count, path in enumerate(("/mist/", f"{result}same/", f"{result}retrial/"), 2):
+        form = {"csrfmiddlewaretoken": field(client.get("/mist/"), "csrfmiddlewaretoken"), "size": 20}
+        assert client.post(path, form)["Location"] == client.post(path, form)["Location"]
+        assert Battery.objects.count() == count
+
+
+def test_a_test_its_line_for_people_and_its_citation_follow_the_language(client, key):
+    polish = make.pool(12, 11, word="rzecz", language="pl")
+    for _ in range(5):
+        make.result(size=20, person=make.guest(), by_hand=True)
+    assert field(client.get("/mist/", headers={"Accept-Language": "pl"}), "language") == "pl"
+    assert field(client.get("/mist/?language=polski"), "language") == "pl"
+    page = words(finish(client, start(client), polish))
+    assert "finished a first test in Polish (polski) (1 so far)" in page
+    assert "Language: Polish (pl)" in page
+    assert people_scores.get_people_scores().n == 5
+
+
+def test_a_language_that_cannot_be_balanced_says_what_is_missing(client, key):
+    polish = make.pool(15, 8, word="rzecz", language="pl")
+    make.pool(2, 1, word="Ding", language="de")
+    assert field(client.get("/mist/", headers={"Accept-Language": "de"}), "language") == "en"
+    assert "needs 8 more for yes and 9 more for no." in words(client.get("/mist/?language=de"))
+    page = client.get("/mist/?language=pl")
+    assert "It has 15 and 8, so it needs 2 more for no." in words(page)
+    page = client.post("/mist/", {"size": field(page, "size")}, follow=True)
+    assert "You got 16 of 16" in words(finish(client, page, polish))
+
+
+def test_the_sender_alone_sees_the_results_of_friends_who_agreed(client, key):
+    path = finish(client, start(client), key).request["PATH_INFO"]
+    assert 'name="share"' in Client().get(path).text
+    for form, wrong in (({"share": "on"}, 3), ({}, 5)):
+        friend = Client()
+        finish(friend, friend.post(f"{path}same/", form, follow=True), key, wrong=wrong)
+    shared, private = (Result.objects.get(correct=correct) for correct in (17, 15))
+    page = client.get(path)
+    assert "You A person Correct 20 of 20 17 of 20" in words(page)
+    assert private.pk not in page.text
+    assert shared.pk not in friend.get(path).text

@@ -11,7 +11,8 @@ from django.utils import timezone
 from mindpixel.core.batteries import DEFAULT_SIZE, MIN_SEALED_SIZE, Mindpixel, compute_checksum
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Refusal, TooMany
-from mindpixel.core.text import clean_language, clean_topic
+from mindpixel.core.languages import code_for, parse_language
+from mindpixel.core.text import clean_topic
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import entries
 from mindpixel.mist.actions.approving import spend_trial
@@ -48,10 +49,12 @@ def draw_battery(
     person: Person | None = None,
     machine: Machine | None = None,
     by_hand: bool = False,
+    shared: bool = False,
 ) -> Battery:
     """Draw and save a battery for a person, a machine, or an anonymous caller.
 
-    `by_hand` means that the person answers it on the site's pages, and not through the API.
+    `by_hand` means that the person answers it on the site's pages, and not through the API. `shared`
+    means that they agreed to show their result to the taker of the one that `same_as` names.
     """
     request.validate()
     if machine:
@@ -60,14 +63,19 @@ def draw_battery(
         taker = _Taker(person, None, None, by_hand)
     if request.same_as:
         original = _get_result_to_repeat(request.same_as, request)
-        return _save_reordered_copy(original.battery, taker, same_as=original)
+        return _save_reordered_copy(original.battery, taker, same_as=original, shared=shared)
     size = request.size or DEFAULT_SIZE
     filters = _build_filters(request)
     if request.is_sealed:
         return _draw_sealed(taker, size, filters)
     if request.release:
         seed = secrets.randbelow(RANDOM_SEED_LIMIT) if request.seed is None else request.seed
-        items = draw_release_items(get_or_store_release(request.release), seed=seed, size=size, **filters)
+        release = get_or_store_release(request.release)
+        # A release keeps the codes that it was cut with, and a seed must go on giving the same items.
+        code = code_for(request.language or "")
+        if code != filters["language"] and release.items.filter(language=code).exists():
+            filters["language"] = code
+        items = draw_release_items(release, seed=seed, size=size, **filters)
         return _save_new(items, taker, filters, pool=Pool.PRACTICE, release=request.release, seed=seed)
     items = pools.draw_items(pool=Pool.PRACTICE, size=size, **filters)
     return _save_new(items, taker, filters, pool=Pool.PRACTICE)
@@ -99,7 +107,7 @@ def draw_retrial_by_hand(*, person: Person, result: Result) -> Battery:
 
 def _build_filters(request: BatteryRequest) -> dict[str, Any]:
     """Return the lookups that choose the items. They apply to both `Question` and `ReleaseItem`."""
-    filters: dict[str, Any] = {"language": clean_language(request.language or "")}
+    filters: dict[str, Any] = {"language": parse_language(request.language or "")}
     if request.topic:
         filters["topic"] = clean_topic(request.topic)
     return filters
@@ -113,7 +121,9 @@ def _get_result_to_repeat(result_id: str, request: BatteryRequest) -> Result:
     given_fields = {name for name, value in request.as_json().items() if value != ""}
     has_other_fields = bool(given_fields - {"same_as", "pool", "size", "language"})
     size_differs = request.size not in (None, original.size)
-    language_differs = request.language and clean_language(request.language) != original.battery.language
+    language_differs = request.language and parse_language(request.language) != parse_language(
+        original.battery.language
+    )
     if has_other_fields or size_differs or language_differs:
         raise Refusal(
             "same_as repeats a result's items, so leave out size, language, topic, release and seed."

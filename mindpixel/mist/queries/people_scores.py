@@ -1,5 +1,6 @@
 """Reading how people score, as a baseline for machines."""
 
+from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.queries.voters import knows_any_answer
 from mindpixel.mist.models import Battery, Result
 from mindpixel.mist.queries.batteries import list_question_ids
@@ -10,14 +11,16 @@ from mindpixel.people.models import Person
 MAX_PEOPLE = 2000
 
 
-def get_people_scores() -> PeopleScores:
-    """Return a summary of the latest results in the people's baseline."""
-    rows = Result.objects.filter(in_baseline=True).order_by("-created_at").values_list("correct", "size")
+def get_people_scores(language: str = DEFAULT_LANGUAGE) -> PeopleScores:
+    """Return a summary of the latest results in the people's baseline for one language."""
+    results = Result.objects.filter(in_baseline=True, battery__language=language)
+    rows = results.order_by("-created_at").values_list("correct", "size")
     return summarize_scores([correct / size for correct, size in rows[:MAX_PEOPLE]])
 
 
 def is_first_closed_book_test(person: Person, battery: Battery) -> bool:
-    """Return whether the person has finished no test by hand, and has met none of this battery's answers."""
-    if Result.objects.filter(battery__person=person, battery__by_hand=True).exists():
+    """Return whether this is the person's first test by hand in its language, with no answer met before."""
+    earlier = Result.objects.filter(battery__person=person, battery__by_hand=True)
+    if earlier.filter(battery__language=battery.language).exists():
         return False
     return not knows_any_answer(person, list_question_ids(battery))

@@ -27,3 +27,8 @@ def list_results(person: Person) -> QuerySet[Result]:
 def list_retrials(result: Result) -> QuerySet[Result]:
     """Return the results of this result's retrials, oldest first."""
     return Result.objects.filter(battery__retrial_of=result).order_by("created_at")
+
+
+def list_shared_repeats(result: Result) -> QuerySet[Result]:
+    """Return the results of those who took this same test and agreed to show it, newest first."""
+    return Result.objects.filter(battery__same_as=result, battery__shared=True).order_by("-created_at")

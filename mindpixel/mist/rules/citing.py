@@ -1,5 +1,7 @@
 """Writing a result as a BibTeX entry."""
 
+from mindpixel.core.languages import english_name
+from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.mist.models import Result
 
 CHECKSUM_CHARACTERS = 16
@@ -41,6 +43,8 @@ def _describe_conditions(result: Result) -> str:
     battery = result.battery
     origin = f"release {battery.release}, seed {battery.seed}" if battery.release else "no release or seed"
     facts = [f"{battery.pool.capitalize()} pool, {origin}, size {result.size}"]
+    if battery.language != DEFAULT_LANGUAGE:
+        facts.append(f"Language: {english_name(battery.language)} ({battery.language})")
     if battery.topic:
         facts.append(f"Topic: {battery.topic}")
     facts.append(f"Key: {battery.key_description}")

@@ -10,6 +10,11 @@ def is_taken_by(battery: Battery, person: Person) -> bool:
     return battery.by_hand and person.pk is not None and battery.person_id == person.pk
 
 
+def can_share_with_taker(battery: Battery, person: Person) -> bool:
+    """Return whether another person took the battery by hand, and so could be shown this person's repeat."""
+    return battery.by_hand and battery.person_id is not None and not is_taken_by(battery, person)
+
+
 def require_taker(battery: Battery, person: Person) -> None:
     """Refuse anyone but the person who started this test on the site's pages."""
     if not is_taken_by(battery, person):

@@ -37,6 +37,11 @@ class LeaderboardRow:
     rank: int | None = None
 
     @property
+    def label(self) -> str:
+        """Return the row's name in a chart."""
+        return str(self.machine)
+
+    @property
     def above_chance(self) -> bool:
         return (self.lower_bound or 0) > CHANCE
 

@@ -14,6 +14,7 @@ urlpatterns = [
     path("leaderboard/", machines.leaderboard, name="leaderboard"),
     path("machines/", machines.register, name="machines"),
     path("machines/approval/", approvals.request_approval, name="request-approval"),
+    path("machines/<int:machine_id>/", machines.machine_page, name="machine"),
     path("machines/<int:machine_id>/key/", machines.new_key, name="new-key"),
     path("machines/<int:machine_id>/revoke/", machines.revoke, name="revoke"),
 ]

@@ -1,9 +1,10 @@
-"""The leaderboard's page, and the pages on which an account manages its machines."""
+"""The leaderboard, each machine's page, and the pages on which an account manages its machines."""
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
@@ -14,7 +15,13 @@ from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import machines
 from mindpixel.mist.models import MAX_NOTE_LENGTH, Machine
 from mindpixel.mist.queries import approvals
-from mindpixel.mist.queries.leaderboard import count_missing_questions, list_leaderboard_rows
+from mindpixel.mist.queries.leaderboard import (
+    count_missing_questions,
+    get_visible_machine,
+    list_leaderboard_rows,
+    list_machine_rows,
+    list_pooled_runs,
+)
 from mindpixel.mist.queries.people_scores import get_people_scores
 from mindpixel.mist.rules.ranking import MIN_COMPLETION, MIN_ITEMS, LeaderboardRow
 from mindpixel.people.actions import rate_limits
@@ -24,6 +31,7 @@ from mindpixel.web.submissions import allow_retry, once_per_submission
 from mindpixel.web.visitors import get_current_person
 
 MAX_ROWS_SHOWN = 200
+RUNS_PAGE_SIZE = 50
 
 
 class MachineForm(Form):
@@ -43,6 +51,19 @@ def leaderboard(request: HttpRequest) -> HttpResponse:
         "min_completion": MIN_COMPLETION,
     }
     return render(request, "machines/leaderboard.html", context)
+
+
+@require_safe
+def machine_page(request: HttpRequest, machine_id: int) -> HttpResponse:
+    """Show a machine's pooled score in each pool, and the runs that went into it."""
+    machine = get_visible_machine(get_current_person(request), machine_id)
+    context = {
+        "machine": machine,
+        "rows": list_machine_rows(machine),
+        "runs": Paginator(list_pooled_runs(machine), RUNS_PAGE_SIZE).get_page(request.GET.get("page")),
+        "people": get_people_scores(),
+    }
+    return render(request, "machines/machine.html", context)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

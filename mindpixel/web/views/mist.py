@@ -7,7 +7,6 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.models import ANSWER_BY_READING, Battery
@@ -15,16 +14,19 @@ from mindpixel.mist.queries import batteries, pools
 from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice_field
+from mindpixel.web.languages import get_language, language_menu
 from mindpixel.web.submissions import once_per_submission
 from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 # The sizes of test that are offered, and about how long each takes.
 MINUTES_BY_SIZE = {20: 2, 50: 4, 100: 8}
+MIN_SIZE = 10
+SHORT_SIZES = range(MIN_SIZE, min(MINUTES_BY_SIZE), 2)
 BACK, FINISH = "back", "finish"
 
 
 class StartForm(Form):
-    size = choice_field({str(size): size for size in MINUTES_BY_SIZE})
+    size = choice_field({str(size): size for size in (*SHORT_SIZES, *MINUTES_BY_SIZE)})
 
 
 class AnswerForm(Form):
@@ -37,22 +39,26 @@ class AnswerForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 @once_per_submission
 def start(request: HttpRequest) -> HttpResponse:
-    """Offer the sizes of test that the practice pool can fill, and start the one that is chosen."""
+    """Offer the sizes of test that the practice pool can fill in one language, and start the chosen one."""
     person = get_current_person(request)
+    language = get_language(request, usable=lambda code: 2 * min(_count_questions(code)) >= MIN_SIZE)
     if request.method == "POST":
-        battery_request = BatteryRequest(**StartForm.parse(request.POST))
+        battery_request = BatteryRequest(**StartForm.parse(request.POST), language=language)
         rate_limits.spend_on_battery(request, person, battery_request.size)
         battery = drawing.draw_battery(battery_request, person=person, by_hand=True)
         return redirect("take", battery.pk)
-    largest_size = 2 * min(pools.count_by_answer(pool=Pool.PRACTICE, language=DEFAULT_LANGUAGE))
+    yes, no = _count_questions(language)
+    needed_per_answer = min(MINUTES_BY_SIZE) // 2
     context = {
-        "minutes_by_size": {
-            size: minutes for size, minutes in MINUTES_BY_SIZE.items() if size <= largest_size
-        },
-        "needed_per_answer": min(MINUTES_BY_SIZE) // 2,
+        "minutes_by_size": _list_sizes(2 * min(yes, no)),
+        "yes": yes,
+        "no": no,
+        "needed_per_answer": needed_per_answer,
+        "missing_yes": max(0, needed_per_answer - yes),
+        "missing_no": max(0, needed_per_answer - no),
         "unfinished": batteries.get_unfinished_battery(person),
     }
-    return render(request, "mist/start.html", context)
+    return render(request, "mist/start.html", context | language_menu(request, language))
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -72,6 +78,7 @@ def take(request: HtmxRequest, battery_id: str) -> HttpResponse:
         "last_answer": ANSWER_BY_READING.get(battery.draft[-1:]),
         "action": request.path,
         "size": battery.size,
+        "text_language": battery.language,
         "position": battery.next_position,
         "text": battery.mindpixels[battery.next_position - 1].text,
     }
@@ -86,3 +93,13 @@ def _save_answer(request: HttpRequest, battery: Battery) -> Battery:
     if fields["answer"] == BACK:
         return grading.undo_answer(person=person, battery_id=battery.pk, position=fields["position"])
     return grading.answer_item(person=person, battery_id=battery.pk, **fields)
+
+
+def _count_questions(language: str) -> tuple[int, int]:
+    return pools.count_by_answer(pool=Pool.PRACTICE, language=language)
+
+
+def _list_sizes(largest_size: int) -> dict[int, int]:
+    """Return the usual sizes that fit, with their minutes. If none does, a shorter test may."""
+    sizes = {size: minutes for size, minutes in MINUTES_BY_SIZE.items() if size <= largest_size}
+    return sizes or ({largest_size: 1} if largest_size in SHORT_SIZES else {})

@@ -13,10 +13,11 @@ from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Result
 from mindpixel.mist.queries.batteries import list_question_ids
+from mindpixel.mist.queries.leaderboard import has_public_page
 from mindpixel.mist.queries.people_scores import get_people_scores
-from mindpixel.mist.queries.results import get_result, list_retrials
+from mindpixel.mist.queries.results import get_result, list_retrials, list_shared_repeats
 from mindpixel.mist.rules.citing import format_bibtex
-from mindpixel.mist.rules.permissions import is_taken_by, require_retrial_taker
+from mindpixel.mist.rules.permissions import can_share_with_taker, is_taken_by, require_retrial_taker
 from mindpixel.mist.rules.scores import compare_results, scores_by_answer, scores_by_topic
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
@@ -28,6 +29,7 @@ from mindpixel.web.visitors import get_current_person
 # Each question shown is remembered for its reader, so a page shows only so many.
 PAGE_SIZE = 50
 MAX_RETRIALS_SHOWN = 5
+FRIENDS_PAGE_SIZE = 10
 
 
 class ScoreRow(NamedTuple):
@@ -49,14 +51,21 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
         "battery": result.battery,
         "is_own": is_taken_by(result.battery, person),
         "row": _build_score_row(result, person),
-        "people": get_people_scores(),
+        "people": get_people_scores(result.battery.language),
+        "can_share": can_share_with_taker(result.battery, person),
+        "has_machine_page": result.battery.machine and has_public_page(result.battery.machine),
         "link": link,
         "bibtex": format_bibtex(result, link=link),
         "retrials": list_retrials(result)[:MAX_RETRIALS_SHOWN],
     }
     if not result.battery.sealed:
         context |= _build_breakdown_context(request, result)
-        context |= _build_comparison_context(request, result)
+        # Friends agreed to show their scores to the taker, and not to everyone who has the link.
+        repeats = list_shared_repeats(result) if context["is_own"] else Result.objects.none()
+        friends = context["friends"] = Paginator(repeats, FRIENDS_PAGE_SIZE).get_page(
+            request.GET.get("friends")
+        )
+        context |= _build_comparison_context(request, result, friends[0].pk if friends else None)
         shown_items = [*context["missed"], *(item for item, _ in context.get("differing", ()))]
         shown_ids = [item.mindpixel.question_id for item in shown_items if item.mindpixel.question_id]
         shown_answers.remember(request, shown_ids)
@@ -93,7 +102,10 @@ def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
     """Start a test on the same items as anyone's practice result."""
     person = get_current_person(request)
     rate_limits.spend_on_battery(request, person, get_result(result_id).size)
-    battery = drawing.draw_battery(BatteryRequest(same_as=result_id), person=person, by_hand=True)
+    shared = "share" in request.POST
+    battery = drawing.draw_battery(
+        BatteryRequest(same_as=result_id), person=person, by_hand=True, shared=shared
+    )
     return redirect("take", battery.pk)
 
 
@@ -111,10 +123,11 @@ def _build_breakdown_context(request: HttpRequest, result: Result) -> dict[str, 
     }
 
 
-def _build_comparison_context(request: HttpRequest, result: Result) -> dict[str, Any]:
-    """Compare with the result that the `versus` parameter names, or else with the one that this repeats."""
+def _build_comparison_context(request: HttpRequest, result: Result, friend_id: str | None) -> dict[str, Any]:
+    """Compare with the result that `versus` names, or else the one that this repeats, or else a friend's."""
     battery = result.battery
-    other_id = _parse_result_id(request.GET.get("versus", "")) or battery.same_as_id or battery.retrial_of_id
+    asked_id = _parse_result_id(request.GET.get("versus", ""))
+    other_id = asked_id or battery.same_as_id or battery.retrial_of_id or friend_id
     if not other_id:
         return {}
     try:
