@@ -28,7 +28,7 @@ def test_the_live_view_fits_a_laptop_and_a_double_tap_presses_one_button(embedde
     embedded.serve()
     host, code = open_room(embedded, browser, "The imitation game")
     enter(embedded, browser, code, "Ada")
-    expect(host.get_by_text("need at least 3 students")).to_be_visible()
+    expect(host.get_by_text("too few students for all the confederates")).to_be_visible()
     check(host)
     host.set_viewport_size({"width": 1280, "height": 800})
     for name in ("Seats", "Preview the results"):

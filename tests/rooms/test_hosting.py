@@ -45,17 +45,17 @@ def test_a_relay_plays_in_every_group_or_the_host_is_told_before_and_after(clock
     missing = {2: "1 of the 2 confederates and no relay", 3: "1 of the 2 confederates"}.get(students)
 
     def check_what_is_said():
-        assert ("parts that you asked for" in words(live(host, room))) == bool(missing)
+        projected = re.findall(r"too few students for all the (.*?) that", words(live(host, room)))
+        parts = {2: "confederates and relays", 3: "confederates"}.get(students)
+        assert projected == (["parts" if format == "unsuspecting" else parts] if missing else [])
         assert f"{missing}." in seats(host, room) if missing else "asked for" not in seats(host, room)
 
     check_what_is_said()
-    assert ("confederate" in words(live(host, room))) == bool(missing and format != "unsuspecting")
     roles.deal_roles(host=room.host, code=room.code)
     while get_progress(room).can_start:
         rounds.end_round(host=room.host, code=room.code)
         rooms.start(room)
     check_what_is_said()
-    assert not re.search("relay|confederate|eliza", words(live(host, room)), re.I)
     met_a_relay = room.seats.filter(judged__witness__role="relay").distinct().count()
     assert met_a_relay == (room.seats.filter(role="judge").count() if students > 2 else 0)
 
@@ -69,9 +69,7 @@ def test_the_notice_goes_when_a_latecomer_fills_the_gap(host):
     room = rooms.game(2, host=host.person, confederates=1, **RELAY)
     assert "no relay" in seats(host, room)
     rooms.join(room)
-    assert "2 or more rounds to go" in re.sub(
-        r"(or more rounds to go) (\d)", r"\2 \1", words(live(host, room))
-    )
+    assert "or more rounds to go 2" in words(live(host, room))
     assert "too few" not in words(press(host, room, "start"))
 
 

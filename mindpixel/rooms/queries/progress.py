@@ -9,7 +9,7 @@ from mindpixel.rooms.queries.rooms import list_students
 from mindpixel.rooms.rules.controls import deals_only_once, describe_step
 from mindpixel.rooms.rules.meetings import group_into_meetings
 from mindpixel.rooms.rules.pairing import count_rounds_needed
-from mindpixel.rooms.rules.shortfalls import describe_shortfalls
+from mindpixel.rooms.rules.shortfalls import Shortfall, find_shortfalls
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Progress:
     can_start: bool = False
     # A failed machine is counted together with walk-outs, so that a judge cannot tell which theirs was.
     void_count: int = 0
-    shortfalls: Sequence[str] = ()
+    shortfalls: Sequence[Shortfall] = ()
 
     @property
     def counts(self) -> dict[str, int | str]:
@@ -53,9 +53,11 @@ class Progress:
         return counts
 
     @property
-    def may_project_shortfalls(self) -> bool:
-        """Whether the class may read what is missing, which names the kinds of witness."""
-        return not self.roles_dealt and self.room.format != Format.UNSUSPECTING
+    def missing_parts(self) -> str:
+        """What the class is too small for, in words that it may read: without numbers, and with no secret."""
+        if self.shortfalls and self.room.format == Format.UNSUSPECTING:
+            return "parts"
+        return " and ".join(sorted({f"{role}s" for shortfall in self.shortfalls for role in shortfall.roles}))
 
     @property
     def deals_only_once(self) -> bool:
@@ -121,5 +123,5 @@ def get_progress(room: Room) -> Progress:
         can_start=any(seat.present for seat in latecomers)
         or any(judge.present and witness.present for pairs in pairs_by_group for judge, witness in pairs),
         void_count=sum(meeting.is_void for meeting in meetings if meeting.round == room.round),
-        shortfalls=describe_shortfalls(room, seats) if room.can_play_rounds else (),
+        shortfalls=find_shortfalls(room, seats) if room.can_play_rounds else (),
     )

@@ -1,32 +1,40 @@
 """What a class is too small for: the witnesses that the host asked for and cannot have."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 from mindpixel.rooms.models import Format, Role, Room, Seat
-from mindpixel.rooms.rules.placement import get_full_shape
+from mindpixel.rooms.rules.placement import STUDENT_ROLES, get_full_shape
 
 # A three-party group that has more machines than confederates uses its machines in this order.
 MACHINE_PRIORITY = (Role.RELAY, Role.MODEL, Role.ELIZA)
 
 
-def describe_shortfalls(room: Room, seats: Collection[Seat]) -> list[str]:
-    """Say what each group lacks, and why. Before the deal, say what a deal would lack now."""
+class Shortfall(NamedTuple):
+    """The students that one group lacks."""
+
+    roles: list[Role]
+    explanation: str
+
+
+def find_shortfalls(room: Room, seats: Collection[Seat]) -> list[Shortfall]:
+    """Return what each group lacks, and why. Before the deal, return what a deal would lack now."""
     full = get_full_shape(room)
     need = f"The parts that you asked for need at least {full.min_size} students."
-    if groups := _list_groups(seats):
-        return [
-            f"{need} Group {members[0].group_name} was formed with fewer, so it has {missing}."
-            + _describe_machines(room, members)
-            for members in groups
-            if (missing := _describe_missing(room, [seat.role for seat in members]))
-        ]
-    here = sum(seat.present and not seat.role for seat in seats)
-    if not 0 < here < full.min_size:
-        return []
-    shape = full.fit_to(here)
-    missing = _describe_missing(room, [Role.CONFEDERATE] * shape.confederates + [Role.RELAY] * shape.relays)
-    return [f"{need} With {here} here, a deal gives {missing}."]
+    groups = _list_groups(seats)
+    shortfalls = []
+    for members in groups:
+        if missing := _describe_missing(room, Counter(seat.role for seat in members)):
+            lack = " and ".join(missing.values())
+            explanation = f"{need} Group {members[0].group_name} was formed with fewer, so it has {lack}."
+            shortfalls.append(Shortfall(list(missing), explanation + _describe_machines(room, members)))
+    here = sum(seat.present for seat in seats)
+    if not groups and 0 < here < full.min_size:
+        missing = _describe_missing(room, dict(zip(STUDENT_ROLES, full.fit_to(here), strict=True)))
+        lack = " and ".join(missing.values())
+        shortfalls.append(Shortfall(list(missing), f"{need} With {here} here, a deal gives {lack}."))
+    return shortfalls
 
 
 def list_spare_machines(seats: Iterable[Seat]) -> list[Seat]:
@@ -48,14 +56,13 @@ def _list_groups(seats: Iterable[Seat]) -> list[list[Seat]]:
     return [groups[number] for number in sorted(groups)]
 
 
-def _describe_missing(room: Room, roles: list[str]) -> str:
-    """Return a phrase such as "1 of the 2 confederates and no relay". It is empty if nothing is missing."""
-    dealt = Counter(roles)
-    return " and ".join(
-        f"{dealt[role]} of the {asked} {role}s" if dealt[role] else f"no {role}"
+def _describe_missing(room: Room, dealt: Mapping[str, int]) -> dict[Role, str]:
+    """Return a phrase, such as "1 of the 2 confederates" or "no relay", for each role that is not filled."""
+    return {
+        role: f"{dealt[role]} of the {asked} {role}s" if dealt[role] else f"no {role}"
         for role, asked in ((Role.CONFEDERATE, room.confederates), (Role.RELAY, room.relays))
         if dealt[role] < asked
-    )
+    }
 
 
 def _describe_machines(room: Room, members: list[Seat]) -> str:

@@ -26,7 +26,7 @@ from mindpixel.rooms.queries.reports.study import build_study_report
 from mindpixel.rooms.queries.rooms import get_hosted_room, get_room_for_report
 from mindpixel.rooms.queries.seat_list import list_seats
 from mindpixel.rooms.rules.questionnaires import NEUTRAL_RATING, score_seat
-from mindpixel.rooms.rules.shortfalls import describe_shortfalls
+from mindpixel.rooms.rules.shortfalls import find_shortfalls
 from mindpixel.web.downloads import file_response
 from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.invitations import build_invitation
@@ -97,7 +97,7 @@ def seats(request: HttpRequest, code: str) -> HttpResponse:
         fields["action"](host=host, code=code, seat_id=fields["seat_id"])
         return redirect(f"{request.path}#seat-{fields['seat_id']}")
     rows = list_seats(room)
-    shortfalls = describe_shortfalls(room, [row.seat for row in rows]) if room.is_game else []
+    shortfalls = find_shortfalls(room, [row.seat for row in rows]) if room.is_game else []
     return render(request, "rooms/seats.html", {"room": room, "rows": rows, "shortfalls": shortfalls})
 
 
