@@ -23,6 +23,12 @@ def in_words(number: int) -> str:
 
 
 @register.filter
+def count_or_none(number: int) -> str:
+    """Return a count in digits, or "none" for zero."""
+    return f"{number:,}" if number else "none"
+
+
+@register.filter
 def share_in_words(share: float) -> str:
     """Return a simple share in words, such as "a quarter", and any other share as a percentage."""
     return WORDS_BY_SHARE.get(share, f"{share:.0%}")

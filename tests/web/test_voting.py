@@ -28,7 +28,9 @@ def test_one_person_settles_their_own_question_with_next_person(client):
         make.fresh(question)
         assert n == 5 or f"{n} of 5 votes" in words(client.get(f"/questions/{question.pk}/"))
     assert "Your vote settled this" in words(reply)
-    assert "Is rain wet? Yes · settled 5 to 0" in words(client.post("/vote/first-person/", follow=True))
+    assert "Is rain wet? Yes · settled by 5 votes, all yes" in words(
+        client.post("/vote/first-person/", follow=True)
+    )
 
 
 def test_a_public_site_has_no_next_person(client, public_site):

@@ -8,6 +8,7 @@ from django.utils import timezone
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Question, Voter
 from mindpixel.corpus.queries.dealing import find_anchor, find_most_wanted, find_recheck, find_votable
+from mindpixel.corpus.queries.voters import get_voter
 from mindpixel.corpus.rules import checks
 from mindpixel.corpus.rules.tickets import issue_ticket
 from mindpixel.people.models import Person
@@ -17,11 +18,10 @@ RECHECK_SHARE = 0.1
 
 
 class Deal(NamedTuple):
-    """A question to show, the ticket to vote on it with, and how many votes the person has cast before."""
+    """A question to show, and the ticket to vote on it with."""
 
     question: Question
     ticket: str
-    votes_cast: int
 
 
 def deal_question(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal | None:
@@ -29,8 +29,7 @@ def deal_question(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal |
 
     The deal is remembered, so a reload shows the same question. Nothing is written for an unsaved guest.
     """
-    # Straight after a vote, the person has their voter loaded already.
-    voter = getattr(person, "voter", None) or Voter()
+    voter = get_voter(person)
     question = find_votable(person, voter.dealt_id) if voter.dealt_id else None
     if question is None or question.language != language:
         question = _choose_question(person, voter, language)
@@ -41,7 +40,7 @@ def deal_question(*, person: Person, language: str = DEFAULT_LANGUAGE) -> Deal |
                 voter = person.voter = Voter.objects.get_or_create(person=person)[0]
             voter.dealt, voter.dealt_at = question, timezone.now()
             voter.save(update_fields=["dealt", "dealt_at"])
-    return Deal(question, issue_ticket(person, question), voter.votes)
+    return Deal(question, issue_ticket(person, question))
 
 
 def _choose_question(person: Person, voter: Voter, language: str) -> Question | None:

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.db import transaction
 
+from mindpixel.core.errors import NotFound
 from mindpixel.corpus.actions import moderating, seen
 from mindpixel.corpus.models import Flag, Moderation, Question, Vote
 from mindpixel.corpus.queries.moderation import open_flags
@@ -16,10 +17,22 @@ from mindpixel.people.rules.permissions import require_not_banned
 FLAGS_TO_HOLD = 3
 
 
-@transaction.atomic
 def flag_question(*, person: Person, ticket: str, reason: str, address: str = "") -> None:
     """Report a dealt question to the moderators, and never deal it to this person again."""
-    question_id = redeem_ticket(person=person, ticket=ticket)
+    _save_flag(person, redeem_ticket(person=person, ticket=ticket), reason, address)
+
+
+def flag_answered_question(*, person: Person, vote_id: int, reason: str, address: str = "") -> None:
+    """Report the question of one of the person's votes to the moderators. The vote stays as it is."""
+    vote = Vote.objects.filter(person_id=person.pk, pk=vote_id).first()
+    if vote is None:
+        raise NotFound("That vote is not yours, so nothing was flagged.")
+    _save_flag(person, vote.question_id, reason, address)
+
+
+@transaction.atomic
+def _save_flag(person: Person, question_id: int, reason: str, address: str) -> None:
+    """Save the flag unless the person has one on this question, and hold a question that has enough."""
     require_not_banned(person)
     person = get_or_create_guest(person)
     seen.mark_seen(person=person, question_ids=[question_id], answer_shown=False)

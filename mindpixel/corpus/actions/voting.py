@@ -18,6 +18,9 @@ from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import hash_address
 from mindpixel.people.rules.permissions import require_not_banned
 
+# The code of the refusal of a vote on a question that may no longer be dealt to the voter.
+NOT_VOTABLE = "not_votable"
+
 
 def cast_vote(*, person: Person, ticket: str, answer: int, address: str = "") -> VoteReply:
     """Record a vote on a dealt question. If it is sent again, nothing changes and the reply is the same."""
@@ -29,13 +32,14 @@ def cast_vote(*, person: Person, ticket: str, answer: int, address: str = "") ->
     if earlier_vote := Vote.objects.filter(person=person, question_id=question_id).first():
         return get_vote_reply(earlier_vote)
     raise Conflict(
-        "That question was taken down, or you have met it elsewhere, so the vote was not recorded."
+        "That question was taken down, or you have met it elsewhere, so the vote was not recorded.",
+        code=NOT_VOTABLE,
     )
 
 
 @transaction.atomic
 def undo_vote(*, person: Person, vote_id: int) -> None:
-    """Withdraw the person's latest vote.
+    """Withdraw the person's latest vote. If it is withdrawn already, nothing changes.
 
     Its row stays, so that they cannot vote again now that they have seen the tally. It also stays in their
     check record, or undoing would erase every wrong answer.
@@ -43,8 +47,8 @@ def undo_vote(*, person: Person, vote_id: int) -> None:
     latest_vote = Vote.objects.filter(person_id=person.pk).order_by("id").last()
     if latest_vote is None or latest_vote.pk != vote_id:
         raise NotFound("Only your latest vote can be undone.")
-    Vote.objects.filter(pk=vote_id).update(withdrawn=True)
-    PendingRecount.objects.create(question_id=latest_vote.question_id)
+    if Vote.objects.filter(pk=vote_id, withdrawn=False).update(withdrawn=True):
+        PendingRecount.objects.create(question_id=latest_vote.question_id)
 
 
 @transaction.atomic
@@ -73,7 +77,7 @@ def _save_vote(person: Person, question_id: int, answer: int, address: str) -> V
 
     ballots = ballots_by_question([question_id])[question_id]
     _update_votes_needed(question, ballots)
-    return build_vote_reply(vote, ballots)._replace(began_counting=voter.careful and not was_qualified)
+    return build_vote_reply(vote, ballots)
 
 
 def _update_voter(voter: Voter, vote: Vote) -> None:

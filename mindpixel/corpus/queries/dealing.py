@@ -5,7 +5,9 @@ takes to run them.
 """
 
 import random
+from collections.abc import Iterable
 from datetime import timedelta
+from itertools import islice
 
 from django.conf import settings
 from django.db import connection
@@ -63,6 +65,11 @@ def find_most_wanted(person: Person, language: str) -> Question | None:
     sealed_too = bool(person.pk or not settings.SITE_URL)
     since = connection.ops.adapt_datetimefield_value(timezone.now() - LEASE)
     return _first(_MOST_WANTED, person, language=language, sealed_too=sealed_too, since=since, window=WINDOW)
+
+
+def languages_waiting(person: Person, languages: Iterable[str], limit: int) -> list[str]:
+    """Return the first few of these languages in which a question waits for this person's vote."""
+    return list(islice((language for language in languages if find_most_wanted(person, language)), limit))
 
 
 def find_anchor(person: Person, language: str, *, answer: bool, rng: random.Random) -> Question | None:

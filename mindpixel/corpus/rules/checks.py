@@ -47,6 +47,11 @@ class CheckRecord(NamedTuple):
         """Whether the voter's other votes count. Someone who always gives one answer never qualifies."""
         return self.points >= POINTS_TO_QUALIFY and self.has_both_answers
 
+    @property
+    def right_answers_needed(self) -> int:
+        """The least number of further right answers with which the voter would qualify."""
+        return max(POINTS_TO_QUALIFY - self.points, (not self.right_yes) + (not self.right_no))
+
     def add(self, *, expected: bool | None, answer: int, times: int = 1) -> "CheckRecord":
         """Return the record after a vote. It is unchanged if the vote is unsure, or is not a check."""
         if expected is None or answer == UNSURE:

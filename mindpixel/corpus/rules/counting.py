@@ -7,6 +7,7 @@ A property test checks that they agree.
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +33,16 @@ class Ballot(NamedTuple):
     was_counted: bool = False
 
 
+class NotCounted(StrEnum):
+    """Why a vote does not count."""
+
+    CHECK = "check"
+    ADDRESS_LIMIT = "address_limit"
+    NOT_QUALIFIED = "not_qualified"
+    # It was withdrawn or imported as not counted, or its voter is banned.
+    EXCLUDED = "excluded"
+
+
 def counted_ballots(ballots: Iterable[Ballot]) -> list[Ballot]:
     """Return the ballots that count. They must be those of one question, oldest first."""
     counted = []
@@ -46,6 +57,23 @@ def counted_ballots(ballots: Iterable[Ballot]) -> list[Ballot]:
             counted_from_address[ballot.address] += 1
         counted.append(ballot)
     return counted
+
+
+def why_not_counted(vote_id: int, ballots: list[Ballot]) -> NotCounted | None:
+    """Return why this vote does not count among its question's ballots, or None if it counts.
+
+    The address limit is named before qualifying, so that nobody is promised that such a vote will count.
+    """
+    own = next(ballot for ballot in ballots if ballot.id == vote_id)
+    if own.is_check:
+        return NotCounted.CHECK
+    if_qualified = own._replace(voter_qualified=True)
+    if not counted_ballots([if_qualified]):
+        return NotCounted.EXCLUDED
+    earlier = [ballot for ballot in ballots if ballot.id < vote_id]
+    if if_qualified not in counted_ballots([*earlier, if_qualified]):
+        return NotCounted.ADDRESS_LIMIT
+    return None if counted_ballots([own]) else NotCounted.NOT_QUALIFIED
 
 
 def counted_mask(votes: Mapping[str, NDArray[Any]]) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:

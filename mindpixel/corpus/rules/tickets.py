@@ -28,7 +28,9 @@ def redeem_ticket(*, person: Person, ticket: str) -> int:
         for question_id in (int(number), int(number) ^ _mask(signature)):
             if constant_time_compare(signature, _signature(person, question_id)):
                 return question_id
-    raise Conflict("That question was dealt to someone else, so the answer was not recorded.")
+    raise Conflict(
+        "That question was dealt to someone else, or before you signed in or out, so nothing was recorded."
+    )
 
 
 def _signature(person: Person, question_id: int) -> str:

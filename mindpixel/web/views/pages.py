@@ -8,11 +8,12 @@ from django.views.decorators.http import require_safe
 
 from mindpixel.core import agreement, scoring, settling
 from mindpixel.corpus.queries import statistics, voters
-from mindpixel.corpus.rules import counting, status
+from mindpixel.corpus.rules import checks, counting, status
 from mindpixel.mist.queries import batteries, people_scores
 from mindpixel.mist.queries.results import list_results
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
+from mindpixel.web.languages import get_language, language_menu
 from mindpixel.web.views.mist import MINUTES_BY_SIZE
 from mindpixel.web.views.vote import ROUND, ballot_context
 from mindpixel.web.visitors import get_current_person
@@ -24,8 +25,10 @@ SHORTEST_TEST_SIZE = min(MINUTES_BY_SIZE)
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     """Show a question to vote on, and the mosaic of the corpus."""
+    language = get_language(request)
     context = {
-        **ballot_context(request),
+        **ballot_context(request, language),
+        **language_menu(request, language),
         "stats": statistics.get_statistics(),
         "test_size": SHORTEST_TEST_SIZE,
         "test_minutes": MINUTES_BY_SIZE[SHORTEST_TEST_SIZE],
@@ -51,6 +54,8 @@ def about(request: HttpRequest) -> HttpResponse:
         "max_unsure_share": settling.MAX_UNSURE_SHARE,
         "vote_limit": settling.vote_limit(settings.QUORUM),
         "votes_per_address": counting.VOTES_PER_ADDRESS,
+        "points_to_qualify": checks.POINTS_TO_QUALIFY,
+        "cost_of_wrong_answer": checks.COST_OF_WRONG_ANSWER,
         "test_size": SHORTEST_TEST_SIZE,
         "chance_of_more_than_half": scoring.p_value(SHORTEST_TEST_SIZE // 2 + 1, SHORTEST_TEST_SIZE),
         "tries_per_lucky_score": round(1 / scoring.TAIL),
@@ -77,9 +82,14 @@ def statistics_page(request: HttpRequest) -> HttpResponse:
 @require_safe
 def mine(request: HttpRequest) -> HttpResponse:
     """Show the visitor's own votes, questions, results and account."""
-    person = get_current_person(request)
+    person, language = get_current_person(request), get_language(request)
     context = {
         "person": person,
+        # This is read before the figures, so that the worker cannot finish unnoticed in between.
+        "still_counting": voters.has_pending_recounts(person),
+        "language": language,
+        "qualifying": voters.get_qualifying(person, language) if settings.SITE_URL else None,
+        "votes_per_address": counting.VOTES_PER_ADDRESS,
         "questions": Paginator(voters.questions_of(person), PAGE_SIZE).get_page(request.GET.get("questions")),
         "results": Paginator(list_results(person), PAGE_SIZE).get_page(request.GET.get("results")),
         "unfinished": batteries.get_unfinished_battery(person),

@@ -1,5 +1,11 @@
-"""Voting. With htmx the ballot is swapped in place; without, each step redirects to the voting page."""
+"""Voting. With htmx the ballot is swapped in place; without, each step redirects to the voting page.
 
+A vote, an undo and a flag are each safe to repeat, and the ballot that follows is built from what is stored.
+So a second tap or a reload acts once and shows the same page.
+"""
+
+from enum import StrEnum
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -13,11 +19,11 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from mindpixel.core import settling
 from mindpixel.core.errors import Conflict, NotFound
-from mindpixel.core.text import clean_language
 from mindpixel.corpus.actions import dealing, flagging, voting
 from mindpixel.corpus.models import Flag
 from mindpixel.corpus.queries import statistics, voters
-from mindpixel.corpus.queries.replies import VoteReply, get_vote_reply
+from mindpixel.corpus.queries.dealing import languages_waiting
+from mindpixel.corpus.queries.replies import VoteReply, get_vote_reply, list_round
 from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
@@ -25,10 +31,21 @@ from mindpixel.people.rules.addresses import client_address
 from mindpixel.people.rules.tokens import normalize_code
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice_field, id_field
+from mindpixel.web.languages import get_language, language_menu
 from mindpixel.web.visitors import HtmxRequest, get_current_person, get_visit
 
 # The number of votes in one round.
 ROUND = 10
+MAX_LANGUAGES_OFFERED = 4
+
+
+class Note(StrEnum):
+    """What `vote/note.html` can say about the visitor's last step. A redirect carries it in its address."""
+
+    FLAGGED = "flagged"
+    ANSWERED_BEFORE = "answered_before"
+    NOT_VOTABLE = "not_votable"
+    NOT_YOURS = "not_yours"
 
 
 class VoteForm(Form):
@@ -41,6 +58,11 @@ class FlagForm(Form):
     reason = forms.ChoiceField(choices=Flag.Reason.choices)
 
 
+class FlagAnsweredForm(Form):
+    vote_id = id_field()
+    reason = forms.ChoiceField(choices=Flag.Reason.choices)
+
+
 class UndoForm(Form):
     vote_id = id_field()
 
@@ -48,47 +70,48 @@ class UndoForm(Form):
 @require_http_methods(["GET", "HEAD", "POST"])
 def vote(request: HtmxRequest) -> HttpResponse:
     """Show the voting page, or record a vote."""
+    language = get_language(request)
     if request.method != "POST":
-        latest = voters.latest_votes(get_current_person(request), 1) if "voted" in request.GET else []
-        context = ballot_context(request, get_vote_reply(latest[0]) if latest else None)
-        languages = statistics.get_statistics()["languages"]
-        if len(languages) > 1:
-            context["other_languages"] = [code for code in languages if code != context["language"]]
-        return render(request, "vote/page.html", context)
+        reply = _latest_reply(request) if "voted" in request.GET else None
+        context = ballot_context(request, language, reply, request.GET.get("note", ""))
+        return render(request, "vote/page.html", {**context, **language_menu(request, language)})
     rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
     fields = VoteForm.parse(request.POST)
     person = shown_answers.save_ids_in_cookie(request)
     try:
         reply = voting.cast_vote(person=person, address=client_address(request), **fields)
     except Conflict as refusal:
-        return _next_ballot(request, note=refusal.detail)
+        note = Note.NOT_VOTABLE if refusal.code == voting.NOT_VOTABLE else Note.NOT_YOURS
+        return _next_ballot(request, language, note=note)
     get_visit(request).cached_person = reply.vote.person
-    return _next_ballot(
-        request, reply, "Your votes now count, your earlier ones too." if reply.began_counting else ""
-    )
+    if not reply.is_latest:
+        return _next_ballot(request, language, note=Note.ANSWERED_BEFORE)
+    changed_answer = reply.vote.answer != fields["answer"]
+    return _next_ballot(request, language, reply, Note.ANSWERED_BEFORE if changed_answer else "")
 
 
 @require_POST
 def undo(request: HtmxRequest) -> HttpResponse:
     """Withdraw the visitor's latest vote."""
-    rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
-    voting.undo_vote(person=get_current_person(request), **UndoForm.parse(request.POST))
-    return _next_ballot(
-        request, note="Vote withdrawn. You have seen its tally, so that question will not come back."
-    )
+    person, language = get_current_person(request), get_language(request)
+    rate_limits.spend(request, rate_limits.VOTES, person)
+    voting.undo_vote(person=person, **UndoForm.parse(request.POST))
+    return _next_ballot(request, language, _latest_reply(request))
 
 
 @require_POST
 def flag(request: HtmxRequest) -> HttpResponse:
-    """Report the question on the ballot to the moderators."""
-    rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
-    flagging.flag_question(
-        person=get_current_person(request), address=client_address(request), **FlagForm.parse(request.POST)
-    )
-    get_visit(request).cached_person = get_or_create_guest(get_current_person(request))
-    return _next_ballot(
-        request, note="Thank you. A moderator will look at it, and you will not see it again."
-    )
+    """Report a question to the moderators: the one on the ballot, or the one that was just answered."""
+    person, language = get_current_person(request), get_language(request)
+    rate_limits.spend(request, rate_limits.VOTES, person)
+    address = client_address(request)
+    if "vote_id" in request.POST:
+        fields = FlagAnsweredForm.parse(request.POST)
+        flagging.flag_answered_question(person=person, address=address, **fields)
+        return _next_ballot(request, language, _latest_reply(request), Note.FLAGGED)
+    flagging.flag_question(person=person, address=address, **FlagForm.parse(request.POST))
+    get_visit(request).cached_person = get_or_create_guest(person)
+    return _next_ballot(request, language, note=Note.FLAGGED)
 
 
 @require_POST
@@ -100,7 +123,7 @@ def next_person(request: HttpRequest) -> HttpResponse:
     if room := normalize_code(request.POST.get("room", "")):
         return redirect("room", room)
     messages.info(request, "Hello, next person. You are a new voter.")
-    return redirect(_voting_url(request))
+    return redirect("vote")
 
 
 @require_POST
@@ -110,41 +133,54 @@ def first_person(request: HttpRequest) -> HttpResponse:
     return redirect("mine")
 
 
-def ballot_context(request: HttpRequest, reply: VoteReply | None = None) -> dict[str, Any]:
-    """Deal the visitor's next question, and return the context for `vote/ballot.html`."""
-    person, language = get_current_person(request), _language(request)
-    deal = dealing.deal_question(person=person, language=language)
-    if deal and deal.question.pk in shown_answers.ids_in_cookie(request):
-        person = shown_answers.save_ids_in_cookie(request)
-        deal = dealing.deal_question(person=person, language=language)
-    if reply and reply.vote.withdrawn:
-        reply = None
+def ballot_context(
+    request: HttpRequest, language: str, reply: VoteReply | None = None, note: str = ""
+) -> dict[str, Any]:
+    """Return the context for `vote/ballot.html`, with the end of a round or else a newly dealt question."""
+    person = get_current_person(request)
+    if person.banned:
+        return {"banned": True, "language": language}
+    votes_in_round = voters.get_voter(person).votes % ROUND
     context = {
-        "deal": deal,
         "reply": reply,
+        "note": note,
+        "flag": voters.latest_flag(person) if note == Note.FLAGGED else None,
         "language": language,
         "reasons": Flag.Reason.choices,
         "votes_per_address": VOTES_PER_ADDRESS,
+        "votes_in_round": votes_in_round,
+        "round_size": ROUND,
+        # These two are functions, so that only a reply that shows them runs the queries.
+        "get_qualifying": partial(voters.get_qualifying, person, language),
+        "get_vote_summary": partial(voters.summarize_votes, person),
     }
-    votes_in_round = deal.votes_cast % ROUND if deal else 0
-    if reply and deal and votes_in_round == 0:
-        votes = reversed(voters.latest_votes(person, ROUND))
-        return {**context, "round": [vote for vote in votes if not vote.withdrawn]}
-    return {**context, "votes_in_round": votes_in_round, "round_size": ROUND}
+    if reply and votes_in_round == 0:
+        return {**context, "round_done": True, "round": list_round(person, ROUND)}
+    if deal := _deal_question(request, language):
+        return {**context, "deal": deal}
+    others = (code for code in statistics.get_statistics()["languages"] if code != language)
+    waiting = languages_waiting(get_current_person(request), others, MAX_LANGUAGES_OFFERED)
+    return {**context, "languages_waiting": waiting}
 
 
-def _next_ballot(request: HtmxRequest, reply: VoteReply | None = None, note: str = "") -> HttpResponse:
+def _deal_question(request: HttpRequest, language: str) -> dealing.Deal | None:
+    """Deal a question whose answer the visitor has not been shown, even if only their cookie says so."""
+    deal = dealing.deal_question(person=get_current_person(request), language=language)
+    if deal and deal.question.pk in shown_answers.ids_in_cookie(request):
+        return dealing.deal_question(person=shown_answers.save_ids_in_cookie(request), language=language)
+    return deal
+
+
+def _latest_reply(request: HttpRequest) -> VoteReply | None:
+    latest = voters.latest_votes(get_current_person(request), 1)
+    return get_vote_reply(latest[0]) if latest else None
+
+
+def _next_ballot(
+    request: HtmxRequest, language: str, reply: VoteReply | None = None, note: str = ""
+) -> HttpResponse:
     """Respond with the next ballot: as a fragment for htmx, or else as a redirect to the voting page."""
     if request.htmx:
-        return render(request, "vote/ballot.html", {**ballot_context(request, reply), "note": note})
-    if note:
-        messages.info(request, note)
-    return redirect(_voting_url(request, **({"voted": "1"} if reply else {})))
-
-
-def _language(request: HttpRequest) -> str:
-    return clean_language(request.POST.get("language") or request.GET.get("language", ""))
-
-
-def _voting_url(request: HttpRequest, **query: str) -> str:
-    return f"{reverse('vote')}?{urlencode({'language': _language(request), **query})}"
+        return render(request, "vote/ballot.html", ballot_context(request, language, reply, note))
+    query = {"language": language, "voted": "1" if reply else "", "note": note}
+    return redirect(f"{reverse('vote')}?{urlencode({name: value for name, value in query.items() if value})}")
