@@ -106,5 +106,5 @@ def test_a_contributor_sees_how_they_fared(client):
     for n in range(5):
         make.fresh(make.vote(make.votes(make.question(), [YES] * 6), YES if n else NO, person=person).vote)
     page = words(client.get("/me/"))
-    assert "2 settled and 1 is contested. People gave your answer on 1" in page
-    assert "4 times of 5 (80%)" in page
+    assert "settled 2, and gave your answer on 1 of those. People do not agree on one" in page
+    assert "on 4 of 5 decided questions (80%)" in page

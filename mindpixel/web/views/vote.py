@@ -10,15 +10,13 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import forms
-from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from mindpixel.core import settling
-from mindpixel.core.errors import Conflict, NotFound
+from mindpixel.core.errors import Conflict
 from mindpixel.corpus.actions import dealing, flagging, voting
 from mindpixel.corpus.models import Flag
 from mindpixel.corpus.queries import statistics, voters
@@ -28,7 +26,6 @@ from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.rules.addresses import client_address
-from mindpixel.people.rules.tokens import normalize_code
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.languages import get_language, language_menu
@@ -112,25 +109,6 @@ def flag(request: HtmxRequest) -> HttpResponse:
     flagging.flag_question(person=person, address=address, **FlagForm.parse(request.POST))
     get_visit(request).cached_person = get_or_create_guest(person)
     return _next_ballot(request, language, note=Note.FLAGGED)
-
-
-@require_POST
-def next_person(request: HttpRequest) -> HttpResponse:
-    """Make this browser a new guest, so that several people can share it on a private site."""
-    if settings.SITE_URL:
-        raise NotFound("On a public site, one browser is one voter.")
-    get_visit(request).hand_over()
-    if room := normalize_code(request.POST.get("room", "")):
-        return redirect("room", room)
-    messages.info(request, "Hello, next person. You are a new voter.")
-    return redirect("vote")
-
-
-@require_POST
-def first_person(request: HttpRequest) -> HttpResponse:
-    """Give a shared browser back to the guest who first handed it over."""
-    get_visit(request).hand_back()
-    return redirect("mine")
 
 
 def ballot_context(
