@@ -88,12 +88,17 @@ def fit_calibrated_regression(data: TrainingData) -> Regression:
     if count_groups_of_rarer_kind(data.groups, data.is_human) < FOLD_COUNT:
         # All the data may come from one room. Each conversation then counts as a group of its own.
         data = replace(data, groups=np.arange(len(data.is_human)))
-    held_out_scores = np.empty(len(data.is_human))
-    for fold in split_into_folds(data.groups, data.is_human):
-        held_out_scores[fold] = _fit_regression(data.select(~fold)).predict_log_odds(data.select(fold))
-    slope, shift = _fit_platt_scaling(held_out_scores, data.is_human)
+    slope, shift = _fit_platt_scaling(predict_held_out(data), data.is_human)
     regression = _fit_regression(data)
     return Regression(regression.scaling, slope * regression.weights, slope * regression.intercept + shift)
+
+
+def predict_held_out(data: TrainingData) -> NDArray[np.float64]:
+    """Return each conversation's uncalibrated log-odds, from a regression fitted without its group."""
+    log_odds = np.empty(len(data.is_human))
+    for fold in split_into_folds(data.groups, data.is_human):
+        log_odds[fold] = _fit_regression(data.select(~fold)).predict_log_odds(data.select(fold))
+    return log_odds
 
 
 def _fit_regression(data: TrainingData) -> Regression:

@@ -1,6 +1,6 @@
 """Split conversations into folds, so that a judge is never tested on a group that it learned from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +14,16 @@ FOLD_COUNT = 5
 
 def number_groups(conversations: Sequence[Conversation]) -> NDArray[np.intp]:
     """Return a group number for each conversation. Groups that hold the same conversation are merged."""
-    # Each conversation is linked to the first one of its group, and to the first one with the same words.
-    first_rows: dict[str | bytes, int] = {}
-    links = []
-    for row, conversation in enumerate(conversations):
-        for key in (conversation.group, conversation.fingerprint()):
-            links.append((row, first_rows.setdefault(key, row)))
-    size = len(conversations)
+    return number_linked_rows(
+        [(conversation.group, conversation.fingerprint()) for conversation in conversations]
+    )
+
+
+def number_linked_rows(keys_by_row: Sequence[Iterable[Hashable]]) -> NDArray[np.intp]:
+    """Return a group number for each row. Rows that share a key, even through other rows, share a group."""
+    first_rows: dict[Hashable, int] = {}
+    links = [(row, first_rows.setdefault(key, row)) for row, keys in enumerate(keys_by_row) for key in keys]
+    size = len(keys_by_row)
     graph = sparse.coo_array((np.ones(len(links)), np.reshape(links, (-1, 2)).T), shape=(size, size))
     _, group_numbers = connected_components(graph, directed=False)
     return group_numbers.astype(np.intp)
