@@ -145,8 +145,13 @@ def _build_stage_context(seat: Seat, stage: Stage) -> dict[str, Any]:
         return {"max_length": MAX_MESSAGE_LENGTH}
     if stage.name == "removed":
         return {"can_erase": has_anything_to_erase(seat)}
-    if stage.name == "background":
-        return {"questions": BACKGROUND_QUESTIONS}
+    if stage.name in ("background", "done") and not room.is_game:
+        last = seat.responses[-1]
+        return {
+            "last_text": room.mindpixels[last.item].text,
+            "last_answer": last.answer,
+            "questions": BACKGROUND_QUESTIONS,
+        }
     if stage.name == "revealed" and room.activity == Activity.MIST and seat.finished:
         return {"own_score": score_seat(room, seat)}
     return {}
