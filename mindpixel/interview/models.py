@@ -1,4 +1,4 @@
-"""Interviews with their steps, the judgments of them, and the prompts that staff have added."""
+"""Interviews with their steps, their judgments and reviews, and the prompts that staff have added."""
 
 from django.db import models
 from django.db.models import Q
@@ -77,7 +77,7 @@ class Interview(models.Model):
     )
     run = models.JSONField(null=True)
     offered = models.BooleanField(default=False, help_text="Its author lets judges read it.")
-    blocked = models.BooleanField(default=False, help_text="Judges flagged it.")
+    blocked = models.BooleanField(default=False, help_text="By flags, or by a moderator.")
     created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True)
 
@@ -135,10 +135,27 @@ class Judgment(models.Model):
     scores = models.JSONField(null=True, help_text="From 1 to 5 on each scale.")
     guessed_human = models.BooleanField(null=True)
     flagged = models.BooleanField(default=False)
+    flag_reviewed = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [models.UniqueConstraint(name="judged_once", fields=["interview", "judge"])]
+        indexes = [models.Index(name="interview_flags", fields=["interview"], condition=Q(flagged=True))]
 
     def __str__(self) -> str:
         return f"Judgment {self.pk}"
+
+
+class Review(models.Model):
+    """A moderator's decision on a flagged interview: to block it for good, or to allow it."""
+
+    interview = models.ForeignKey(Interview, models.CASCADE, related_name="reviews")
+    moderator = models.ForeignKey(Person, models.PROTECT, related_name="+")
+    blocked = models.BooleanField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return f"Review {self.pk}"

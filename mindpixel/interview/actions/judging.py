@@ -2,52 +2,76 @@
 
 from collections.abc import Mapping
 
-from django.conf import settings
 from django.core.signing import BadSignature
 from django.db import transaction
 
-from mindpixel.core.errors import Conflict, Forbidden, Refusal
+from mindpixel.core.errors import Conflict, Expired, Forbidden, Refusal
 from mindpixel.interview.models import SCALES, SCORES, Interview, Judgment
-from mindpixel.interview.queries import interviews
+from mindpixel.interview.queries import flags, interviews
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
 FLAGS_TO_BLOCK = 2
+WITHDRAWN = "That interview was withdrawn from judging after you opened it, so your reply was not saved."
 
 
+@transaction.atomic
 def judge_case(*, person: Person, ticket: str, scores: Mapping[str, int], human: bool) -> bool:
-    """Store the scores and the guess of a judge, and return whether the interview came from a person."""
+    """Store the scores and the guess of a judge, and return whether the interview came from a person.
+
+    Sending the same judgment again does nothing, and sending a different one is refused.
+    """
     if set(scores) != set(SCALES) or not all(score in SCORES for score in scores.values()):
         raise Refusal(f"Give a score from {SCORES[0]} to {SCORES[-1]} on each of the five scales.")
-    return _store_judgment(person, ticket, scores=dict(scores), guessed_human=human).by_hand
+    judgment = _lock_judgment(person, ticket)
+    if judgment.guessed_human is None:
+        judgment.scores, judgment.guessed_human = dict(scores), human
+        _save_if_offered(judgment)
+    elif (judgment.scores, judgment.guessed_human) != (scores, human):
+        raise Expired("You had judged that interview already, and your first judgment stands.")
+    return judgment.interview.by_hand
 
 
 @transaction.atomic
 def skip_case(*, person: Person, ticket: str, flagged: bool) -> None:
-    """Record that a judge skipped an interview, and perhaps flagged it as abusive.
+    """Record that a judge skipped an interview, and perhaps flagged it. Doing so again changes nothing."""
+    judgment = _lock_judgment(person, ticket)
+    if judgment.pk and (judgment.flagged or not flagged):
+        return
+    judgment.flagged = flagged
+    _save_if_offered(judgment)
+    if flagged and (person.is_staff or _has_enough_flags(judgment.interview)):
+        Interview.objects.filter(pk=judgment.interview_id).update(blocked=True)
 
-    Judges no longer get an interview after one flag from a moderator, or `FLAGS_TO_BLOCK` flags from people
-    whose votes count.
+
+def _has_enough_flags(interview: Interview) -> bool:
+    """Return whether the judges' flags block the interview.
+
+    They never overrule a moderator, because its words cannot change and the same people could flag it again
+    as new guests.
     """
-    interview = _store_judgment(person, ticket, flagged=flagged)
-    flags = interview.judgments.filter(flagged=True, judge__banned=False)
-    if settings.SITE_URL:
-        flags = flags.filter(judge__voter__careful=True)
-    if flagged and (person.is_staff or flags.count() >= FLAGS_TO_BLOCK):
-        Interview.objects.filter(pk=interview.pk).update(blocked=True)
+    return not interview.reviews.exists() and flags.count_trusted_flags(interview) >= FLAGS_TO_BLOCK
 
 
-@transaction.atomic
-def _store_judgment(person: Person, ticket: str, **fields: object) -> Interview:
-    """Lock and return the interview on the ticket, and store the judgment unless this judge has given one."""
+def _lock_judgment(person: Person, ticket: str) -> Judgment:
+    """Lock the interview on the ticket, and return this judge's judgment of it, which may not be saved."""
     if person.banned:
         raise Forbidden("A moderator has closed judging to you.")
     try:
         interview_id = interviews.get_ticket_signer(person).unsign(ticket)
     except BadSignature:
-        raise Conflict("That interview was dealt to someone else. Reload the page.") from None
+        raise Conflict(
+            "That page was opened by someone else, or before you signed in or out, "
+            "so your reply was not saved."
+        ) from None
     interview = Interview.objects.select_for_update(no_key=True).filter(pk=interview_id).first()
-    if not (interview and interviews.list_offered_interviews().filter(pk=interview_id).exists()):
-        raise Conflict("That interview has been withdrawn. Reload the page for another.")
-    Judgment.objects.get_or_create(interview=interview, judge=get_or_create_guest(person), defaults=fields)
-    return interview
+    if interview is None:
+        raise Expired(WITHDRAWN)
+    judge = get_or_create_guest(person)
+    return interview.judgments.filter(judge=judge).first() or Judgment(interview=interview, judge=judge)
+
+
+def _save_if_offered(judgment: Judgment) -> None:
+    if not interviews.list_offered_interviews().filter(pk=judgment.interview_id).exists():
+        raise Expired(WITHDRAWN)
+    judgment.save()

@@ -12,7 +12,10 @@ from mindpixel.interview.models import Interview
 from mindpixel.people.models import Person
 
 # An interview that a person may not use gets the same answer as one that does not exist.
-NO_INTERVIEW = "There is no such interview. A person's opens only in the browser or account that took it."
+NO_INTERVIEW = (
+    "There is no such interview. It may have been deleted. "
+    "A person's opens only in the browser or account that took it."
+)
 
 
 def is_owner(person: Person | None, interview: Interview) -> bool:

@@ -1,27 +1,29 @@
-"""The pages for taking the interview, reading its report, judging it, and adding prompts to it."""
+"""The pages for taking the interview and reading its report."""
+
+from http import HTTPStatus
+from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from mindpixel.core.errors import Refusal
-from mindpixel.interview.actions import judging, prompts, taking
-from mindpixel.interview.models import SCALE_HINTS, SCALES, SCORES, Interview, Phase
+from mindpixel.interview.actions import taking
+from mindpixel.interview.models import SCORES, Interview, Step
 from mindpixel.interview.models import Form as Length
-from mindpixel.interview.queries import framing, interviews, judgments, profiles
-from mindpixel.interview.queries.prompts import list_added_prompts
+from mindpixel.interview.queries import flags, framing, interviews, judgments, profiles
 from mindpixel.interview.rules import permissions
 from mindpixel.interview.rules.answers import MAX_TYPED_LENGTH, add_opening
 from mindpixel.interview.rules.planning import count_prompts
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
-from mindpixel.web.forms import Form, choice_field, id_field
+from mindpixel.web.forms import Form, choice_field
 from mindpixel.web.metering import metered
-from mindpixel.web.views.moderate import for_moderators
+from mindpixel.web.submissions import once_per_submission
 from mindpixel.web.visitors import HtmxRequest, get_current_person
 
 MAX_INTERVIEWS_LISTED = 50
@@ -44,24 +46,8 @@ class ChangeForm(Form):
     action = choice_field({name: name for name in ("offer", "withdraw", "delete")})
 
 
-class JudgmentForm(Form):
-    guess = choice_field({"human": True, "machine": False})
-
-    def __init__(self, data: QueryDict) -> None:
-        super().__init__(data)
-        self.fields.update({name: forms.IntegerField() for name in SCALES})
-
-
-class PromptForm(Form):
-    phase = forms.ChoiceField(choices=Phase.choices)
-    text = forms.CharField(label="Prompt", widget=forms.Textarea({"rows": 4}))
-
-
-class RetireForm(Form):
-    retire = id_field()
-
-
 @require_http_methods(["GET", "HEAD", "POST"])
+@once_per_submission
 @metered
 def index(request: HttpRequest) -> HttpResponse:
     """Explain the interview, list the visitor's own, and start a new one."""
@@ -87,24 +73,25 @@ def interview(request: HtmxRequest, slug: str) -> HttpResponse:
     person = get_current_person(request)
     interview = interviews.get_visible_interview(person, slug)
     if request.method == "POST":
-        _answer(person, interview, request.POST)
+        # This comes before the form is read, so that a machine's page always gives the same advice.
+        permissions.require_taker(interview, person=person)
+        fields = AnswerForm.parse(request.POST)
+        try:
+            _answer(person, interview, **fields)
+        except Refusal as refusal:
+            return _render_refused_answer(request, interview, refusal, fields)
         if not request.htmx:
             return redirect(interview)
     step = taking.resume_interview(interview=interview, person=person) if interview.by_hand else None
     if step:
-        context = {
-            "interview": interview,
-            "step": step,
-            "size": interview.steps.count(),
-            "max_length": MAX_TYPED_LENGTH,
-        }
-        return render(request, "interview/prompt.html" if request.htmx else "interview/take.html", context)
+        return _render_prompt(request, interview, step)
     if request.htmx:
         return HttpResponseClientRedirect(interview.get_absolute_url())
     return _render_report(request, interview)
 
 
 @require_POST
+@once_per_submission
 def change(request: HttpRequest, slug: str) -> HttpResponse:
     """Offer one of the visitor's interviews to the judges, withdraw it, or delete it."""
     person = get_current_person(request)
@@ -118,52 +105,43 @@ def change(request: HttpRequest, slug: str) -> HttpResponse:
     return redirect(f"{interview.get_absolute_url()}#judges")
 
 
-@require_http_methods(["GET", "HEAD", "POST"])
-def judge(request: HttpRequest) -> HttpResponse:
-    """Show the visitor an interview to judge, and take their judgment."""
-    person = get_current_person(request)
-    if request.method != "POST":
-        scales = [(name, title, SCALE_HINTS[name]) for name, title in SCALES.items()]
-        context = {"case": interviews.choose_next_case(person), "scales": scales, "scores": SCORES}
-        return render(request, "interview/judge.html", context)
-    rate_limits.spend(request, rate_limits.VOTES, person)
-    ticket = request.POST.get("ticket", "")
-    if "pass" in request.POST:
-        judging.skip_case(person=person, ticket=ticket, flagged=request.POST["pass"] == "flag")
-    else:
-        fields = JudgmentForm.parse(request.POST)
-        scores = {name: fields[name] for name in SCALES}
-        was_human = judging.judge_case(person=person, ticket=ticket, human=fields["guess"], scores=scores)
-        messages.info(request, f"Thank you. That one came from {'a person' if was_human else 'a machine'}.")
-    return redirect("interview-judge")
-
-
-@require_http_methods(["GET", "HEAD", "POST"])
-@for_moderators
-def catalogue(request: HttpRequest) -> HttpResponse:
-    """List the prompts that staff have added, and add or retire one."""
-    moderator = get_current_person(request)
-    if "retire" in request.POST:
-        prompts.retire_prompt(moderator=moderator, prompt_id=RetireForm.parse(request.POST)["retire"])
-        return redirect("interview-prompts")
-    form = PromptForm(request.POST or None)
-    if form.is_valid():
-        try:
-            prompts.add_prompt(moderator=moderator, **form.cleaned_data)
-            return redirect("interview-prompts")
-        except Refusal as refusal:
-            form.add_error(None, refusal.detail)
-    return render(request, "interview/prompts.html", {"form": form, "added": list_added_prompts()})
-
-
-def _answer(person: Person, interview: Interview, data: QueryDict) -> None:
-    # This comes before the form is read, so that a machine's page always gives the same advice.
-    permissions.require_taker(interview, person=person)
-    fields = AnswerForm.parse(data)
-    text = "" if fields["skip"] else add_opening(fields["opening"], fields["text"])
-    if not text and not fields["skip"]:
+def _answer(
+    person: Person, interview: Interview, *, position: int, opening: str, text: str, skip: bool
+) -> None:
+    answer = "" if skip else add_opening(opening, text)
+    if not answer and not skip:
         raise Refusal("Write an answer, or skip this one.")
-    taking.answer_prompt(interview=interview, person=person, position=fields["position"], text=text)
+    taking.answer_prompt(interview=interview, person=person, position=position, text=answer)
+
+
+def _render_prompt(
+    request: HtmxRequest, interview: Interview, step: Step, *, status: int = 200, **extra_context: object
+) -> HttpResponse:
+    context = {
+        "interview": interview,
+        "step": step,
+        "size": interview.steps.count(),
+        "max_length": MAX_TYPED_LENGTH,
+        **extra_context,
+    }
+    template = "interview/prompt.html" if request.htmx else "interview/take.html"
+    return render(request, template, context, status=status)
+
+
+def _render_refused_answer(
+    request: HtmxRequest, interview: Interview, refusal: Refusal, typed: dict[str, Any]
+) -> HttpResponse:
+    """Say why an answer was not saved, without losing what was typed, and give a way to go on."""
+    if interview.steps.filter(position=typed["position"], answered_at__isnull=False).exists():
+        context = {"interview": interview, "typed": typed}
+        if request.htmx:
+            return render(request, "interview/already_answered.html", context)
+        return render(request, "interview/take.html", context, status=HTTPStatus.CONFLICT)
+    step = interviews.get_current_step(interview)
+    # With htmx the form stays as it is, and the refusal appears above it.
+    if request.htmx or step is None or step.position != typed["position"]:
+        raise refusal
+    return _render_prompt(request, interview, step, status=refusal.status, refusal=refusal, typed=typed)
 
 
 @metered
@@ -174,6 +152,8 @@ def _render_report(request: HttpRequest, interview: Interview) -> HttpResponse:
     context = {
         "interview": interview,
         "is_owner": permissions.is_owner(get_current_person(request), interview),
+        "blocked_for_good": flags.is_blocked_for_good(interview),
+        "has_answers": any(step.answer for step in steps),
         "steps": steps,
         "returns": [(step, steps[step.returns_to - 1]) for step in steps if step.returns_to],
         "profile": profiles.build_profile(steps),

@@ -1,0 +1,1 @@
+"""The interview as its takers, its judges and the moderators see it."""
