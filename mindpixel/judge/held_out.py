@@ -44,7 +44,8 @@ class BalancedAccuracy(NamedTuple):
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson(self.score * self.effective_size, self.effective_size)
+        # Wilson's formula does not need a whole number of right verdicts.
+        return wilson(self.score * self.effective_size, self.effective_size)  # type: ignore[arg-type]
 
 
 def score_held_out(
