@@ -41,6 +41,8 @@ def test_the_reply_is_in_view_and_the_buttons_stay_put(embedded, browser):
             assert page.evaluate("scrollY") == 0
             assert reply["y"] + reply["height"] <= height
     check(page)
+    page.goto("/me/")
+    check(page)
 
 
 @pytest.mark.parametrize("javascript", [True, False])

@@ -207,6 +207,16 @@ def test_a_ballot_from_before_signing_in_says_why_it_was_not_recorded(client):
     assert "before you signed in or out, so the vote was not recorded" in words(cast(client, page=page))
 
 
+def test_my_page_says_where_a_guests_votes_are_after_signing_in(client):
+    make.pool()
+    cast(client)
+    assert "stay with that guest" not in words(client.get("/me/"))
+    client.post("/account/sign-in/", {"username": make.account().username, "password": make.PASSWORD})
+    page = words(client.get("/me/"))
+    assert "None yet with this account" in page
+    assert "Votes cast on this browser as a guest stay with that guest" in page
+
+
 def test_the_end_of_a_round_is_ahead_of_the_worker_and_repeats_no_hidden_text():
     browser = phone()
     make.imported({"Is it secret?": True}, sealed=True)

@@ -11,12 +11,13 @@ from mindpixel.corpus.queries import statistics, voters
 from mindpixel.corpus.rules import checks, counting, status
 from mindpixel.mist.queries import batteries, people_scores
 from mindpixel.mist.queries.results import list_results
+from mindpixel.people.queries.guests import get_guest
 from mindpixel.people.rules.addresses import site_url
 from mindpixel.web import shown_answers
 from mindpixel.web.languages import get_language, language_menu
 from mindpixel.web.views.mist import MINUTES_BY_SIZE
 from mindpixel.web.views.vote import ROUND, ballot_context
-from mindpixel.web.visitors import get_current_person
+from mindpixel.web.visitors import GUEST_COOKIE, get_current_person
 
 PAGE_SIZE = 30
 SHORTEST_TEST_SIZE = min(MINUTES_BY_SIZE)
@@ -95,7 +96,14 @@ def mine(request: HttpRequest) -> HttpResponse:
         "unfinished": batteries.get_unfinished_battery(person),
         "question_summary": voters.summarize_questions(person),
         "vote_summary": voters.summarize_votes(person),
+        "voted_as_guest": _voted_as_guest(request),
         "min_votes_for_share": voters.MIN_VOTES_FOR_SHARE,
         "round_size": ROUND,
     }
     return render(request, "pages/mine.html", context)
+
+
+def _voted_as_guest(request: HttpRequest) -> bool:
+    """Return whether the visitor is signed in on a browser whose guest has votes."""
+    token = request.COOKIES.get(GUEST_COOKIE)
+    return bool(request.user.is_authenticated and token and voters.latest_votes(get_guest(token), 1))
