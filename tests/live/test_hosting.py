@@ -45,7 +45,7 @@ def test_the_live_view_fits_a_laptop_and_a_double_tap_presses_one_button(embedde
     host.get_by_text("Finish…").click()
     expect(host.get_by_role("button", name="No more rounds")).to_be_visible()
     check(host)
-    host.get_by_role("link", name="Seats").first.click()
+    host.get_by_role("link", name="Seats").click()
     host.get_by_text("Remove Ada…").click()
     check(host)
     press(host, "Remove Ada now")

@@ -88,7 +88,6 @@ class Progress:
             self.round_is_live,
             self.rounds_left > 0,
             self.can_start,
-            self.judges_deciding > 0,
         )
         return "-".join(map(str, state))
 
