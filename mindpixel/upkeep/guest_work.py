@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, Model, OuterRef, Subquery
 from django.utils.text import get_text_list
 
 from mindpixel.corpus.models import Question, Vote
@@ -15,7 +15,7 @@ from mindpixel.people.models import Person
 from mindpixel.rooms.models import Room, Seat
 
 # Each kind of work, by the noun for it on a page: its table, and the field that says whose it is.
-KINDS = {
+KINDS: dict[str, tuple[type[Model], str]] = {
     "question": (Question, "author"),
     "vote": (Vote, "person"),
     "test": (Battery, "person"),
@@ -49,7 +49,9 @@ def describe_work(guests: Collection[Person]) -> dict[int, GuestWork]:
     """Return the work of each saved guest by their id, with the same number of queries for any number."""
     ids = [guest.pk for guest in guests]
     totals = {
-        noun: dict(model.objects.filter(**{f"{field}__in": ids}).values_list(field).annotate(Count("pk")))
+        noun: dict(
+            model._default_manager.filter(**{f"{field}__in": ids}).values_list(field).annotate(Count("pk"))
+        )
         for noun, (model, field) in KINDS.items()
     }
     latest_question = public_questions().filter(author=OuterRef("pk")).order_by("-pk").values("text")[:1]

@@ -117,7 +117,7 @@ def _describe_seat(seat: Seat) -> Record:
     items = seat.room.mindpixels
     return {
         "room": seat.room.title,
-        **_pick_fields("name", "section", "survey", "created_at")(seat),
+        **_pick_fields("name", "section", "survey", "unsent_comment", "created_at")(seat),
         "answers": [
             {"question": items[index].text, "answer": answer, "comment": comment}
             for index, answer, comment in seat.responses

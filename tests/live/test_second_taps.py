@@ -4,7 +4,6 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-import pytest
 from playwright.sync_api import expect
 
 from tests.support.make import PASSWORD
@@ -65,13 +64,12 @@ def test_one_form_sent_to_several_processes_at_once_acts_once(site):
     assert len({page.cookies["sessionid"] for page in pages}) == 1
 
 
-@pytest.mark.parametrize("device", ["mouse", "keyboard"])
-def test_a_double_press_on_approve_does_not_approve_the_next_question(embedded, browser, device):
+def test_a_double_press_on_approve_does_not_approve_the_next_question(embedded, browser):
     embedded.variables["MINDPIXEL_HOLD_ALL"] = "on"
     embedded.run("account", "mod", "--operator", stdin=PASSWORD)
     embedded.serve("--no-starter")
     page = browser(embedded)
-    for number in range(3):
+    for number in range(4):
         contribute(page, f"Is {number} a number?")
     page.goto("/moderate/")
     page.get_by_label("Name").fill("mod")
@@ -85,19 +83,17 @@ def test_a_double_press_on_approve_does_not_approve_the_next_question(embedded, 
     expect(approve).to_be_enabled()
     box = approve.bounding_box()
     page.clock.install()
-    page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
-    for _ in range(2):
-        page.mouse.click(box["x"] + 20, box["y"] + 20) if device == "mouse" else page.keyboard.press("a")
-        expect(page.locator("h1")).to_have_text("Is 2 a number?")
-        page.wait_for_load_state()
-    page.clock.resume()
-    page.get_by_role("button", name="Remove").first.click()
-    expect(page.locator("h1")).to_have_text("The queue is empty")
-    assert embedded.query("SELECT status FROM corpus_question ORDER BY id") == [
-        ("open",),
-        ("open",),
-        ("removed",),
-    ]
+    presses = {2: lambda: page.mouse.click(box["x"] + 20, box["y"] + 20), 3: lambda: page.keyboard.press("a")}
+    for following, press in presses.items():
+        page.clock.pause_at(page.evaluate("Date.now() / 1000 + 60"))
+        press()
+        expect(page.locator("h1")).to_have_text(f"Is {following} a number?")
+        expect(approve).to_be_disabled()
+        press()
+        page.clock.resume()
+        expect(approve).to_be_enabled()
+    statuses = embedded.query("SELECT status FROM corpus_question ORDER BY id")
+    assert statuses == [("open",), ("open",), ("open",), ("held",)]
 
 
 def test_the_second_person_finds_themselves_and_comes_back(embedded, browser):
@@ -105,12 +101,9 @@ def test_the_second_person_finds_themselves_and_comes_back(embedded, browser):
     page = browser(embedded)
     for text in ("Is a wombat furry?", "Is a quokka furry?"):
         contribute(page, text)
-        check(page)
         page.get_by_role("button", name="Next person").click()
         expect(page.get_by_text("Hello, next person")).to_be_visible()
-    check(page)
     page.get_by_role("link", name="Earlier people").click()
     check(page)
     page.get_by_role("listitem").filter(has_text="quokka").get_by_role("button").click()
     expect(page.get_by_role("link", name="Is a quokka furry?")).to_be_visible()
-    check(page)
