@@ -15,7 +15,7 @@ from mindpixel.cli.common import (
     progress_bar,
 )
 from mindpixel.core.errors import BadFile
-from mindpixel.core.text import DEFAULT_LANGUAGE, clean_language
+from mindpixel.core.text import DEFAULT_LANGUAGE
 
 if TYPE_CHECKING:
     from mindpixel.corpus.actions.importing import ImportReport
@@ -27,7 +27,9 @@ def add_commands(commands: Commands) -> None:
     kinds = add_group(commands, "import", "Load questions or votes from a file.")
     parser = add_command(kinds, "questions", import_questions_file)
     _add_shared_arguments(parser)
-    parser.add_argument("--language", default=DEFAULT_LANGUAGE, help="for rows that name none (default: en)")
+    parser.add_argument(
+        "--language", default=DEFAULT_LANGUAGE, help="a name or code, for rows that give none (default: en)"
+    )
     visibility = parser.add_mutually_exclusive_group()
     visibility.add_argument(
         "--public", action="store_true", help="also show them in public lists and downloads"
@@ -50,6 +52,7 @@ def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
 def import_questions_file(options: argparse.Namespace) -> None:
     """Load questions. Their answers are provisional until the site's votes settle them."""
     open_site()
+    from mindpixel.core.languages import parse_language
     from mindpixel.corpus.actions.import_questions import import_questions
     from mindpixel.corpus.actions.importing import build_source
     from mindpixel.files.questions import read_questions
@@ -64,7 +67,7 @@ def import_questions_file(options: argparse.Namespace) -> None:
             source=source,
             public=options.public,
             sealed=options.sealed,
-            language=clean_language(options.language),
+            language=parse_language(options.language),
             dry_run=options.dry_run,
             progress=progress,
         )
@@ -103,7 +106,8 @@ def _print_report(report: "ImportReport", options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(counts))
     else:
-        print(", ".join(f"{count:,} {outcome}" for outcome, count in counts.items()) + ".")
+        duplicates = "1 duplicate" if report.duplicates == 1 else f"{report.duplicates:,} duplicates"
+        print(f"{report.added:,} added, {duplicates}, {len(report.rejected):,} rejected.")
     for note in report.notes:
         print_status(note)
     if options.dry_run:

@@ -169,7 +169,7 @@ def test_an_import_says_what_it_did_not_use_and_keeps_sources_terms_apart(tmp_pa
         (tmp_path / "q.csv").write_text("question,answer\n" + text)
         return import_questions(read_questions(tmp_path / "q.csv"), source=build_source("set", **terms))
 
-    assert "(lines 3)" in load("Is ice cold?,yes\nis ice cold,no\n", licence="MIT").notes[0]
+    assert "(line 3)" in load("Is ice cold?,yes\nis ice cold,no\n", licence="MIT").notes[0]
     with pytest.raises(Refusal, match="another licence"):
         load("Is ice hot?,no\n", licence="CC-BY-NC-4.0")
     assert Question.objects.count() == 1

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
+from mindpixel.core.languages import canonical_code
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_line, fingerprint
 from mindpixel.corpus.actions.importing import (
     ImportReport,
@@ -58,12 +59,24 @@ def import_questions(
     new_rows, existing = _split_new_and_existing(rows, report)
     report.added = len(new_rows)
     if contested := sum(row.contested for row in new_rows.values()):
-        report.notes.append(f"{contested:,} are contested in the file itself, so they enter no battery.")
+        report.add_note(
+            contested,
+            "is contested in the file itself, so it enters no battery.",
+            "are contested in the file itself, so they enter no battery.",
+        )
     if sealed and (unsealed := sum(question.pool != Pool.SEALED for _, question in existing)):
-        report.notes.append(f"{unsealed:,} are in the practice pool already, and stay unsealed.")
+        report.add_note(
+            unsealed,
+            "is in the practice pool already, and stays unsealed.",
+            "are in the practice pool already, and stay unsealed.",
+        )
     ids_to_publish = _ids_to_publish(existing, source) if public else []
     if ids_to_publish:
-        report.notes.append(f"{len(ids_to_publish):,} from an earlier import of this source become public.")
+        report.add_note(
+            len(ids_to_publish),
+            "from an earlier import of this source becomes public.",
+            "from an earlier import of this source become public.",
+        )
     if dry_run or not (new_rows or ids_to_publish):
         return report
 
@@ -86,7 +99,7 @@ def import_questions(
             return build_question(
                 row.text,
                 topic=row.topic,
-                language=row.language or language,
+                language=canonical_code(row.language or language),
                 pool=Pool.SEALED if sealed else Pool.PRACTICE,
                 public=public and row.public,
                 source_id=STARTER if is_starter else source_names[row.origin],
@@ -147,9 +160,10 @@ def _split_new_and_existing(
         lines = ", ".join(map(str, sorted(conflicting_lines)[:MAX_LINES_LISTED]))
         if len(conflicting_lines) > MAX_LINES_LISTED:
             lines += ", …"
-        report.notes.append(
-            f"{len(conflicting_lines):,} duplicates give an answer that their first copy does not, "
-            f"and it was not used (lines {lines})."
+        report.add_note(
+            len(conflicting_lines),
+            f"duplicate gives an answer that its first copy does not, and it was not used (line {lines}).",
+            f"duplicates give an answer that their first copy does not, and it was not used (lines {lines}).",
         )
     return new_rows, existing
 

@@ -65,9 +65,12 @@ def import_votes(
                 new_votes.append((*question_and_person, vote))
             conflicting += answers[question_and_person] != _ANSWERS[vote.answer]
         if conflicting:
-            report.notes.append(
-                f"{conflicting:,} duplicates differ from the same voter's first vote, which was kept. "
-                "If these are other people under the same ids, give their file its own --source."
+            report.add_note(
+                conflicting,
+                "duplicate differs from the same voter's first vote, which was kept. "
+                "If this is another person under the same id, give their file its own --source.",
+                "duplicates differ from the same voter's first vote, which was kept. "
+                "If these are other people under the same ids, give their file its own --source.",
             )
         report.added, report.duplicates = len(new_votes), len(votes) - len(new_votes)
         if dry_run or not new_votes:
@@ -131,7 +134,11 @@ def _get_or_create_questions(
     }
     if missing:
         get_or_create_source(source, report)
-        report.notes.append(f"{len(missing):,} questions were new, and belong to the source {source.name}.")
+        report.add_note(
+            len(missing),
+            f"question was new, and belongs to the source {source.name}.",
+            f"questions were new, and belong to the source {source.name}.",
+        )
     for chunk in chunks(reversed(missing.values())):
         added = Question.objects.bulk_create(
             build_question(

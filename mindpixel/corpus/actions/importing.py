@@ -23,6 +23,10 @@ class ImportReport:
     rejected: list[Rejected] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def add_note(self, count: int, singular: str, plural: str) -> None:
+        """Add a note that starts with the count, and goes on with the words that agree with it."""
+        self.notes.append(f"{count:,} {singular if count == 1 else plural}")
+
 
 def build_source(name: str, *, licence: str = "", credit: str = "") -> Source:
     """Return an unsaved source, or refuse a name, licence or credit that cannot be stored."""
