@@ -4,6 +4,7 @@ from typing import Any, TypedDict
 
 from rest_framework import serializers
 
+from mindpixel.core.languages import MAX_NAME_LENGTH
 from mindpixel.corpus.models import Question, Status
 from mindpixel.corpus.queries.search import PROVISIONAL
 from mindpixel.mist.queries.documents import ANSWER_WORDS, YesOrNo
@@ -15,7 +16,7 @@ class QuestionFilterSerializer(serializers.Serializer):
     q = serializers.CharField(**OPTIONAL, source="words", max_length=300, help_text="Words that it holds.")
     status = serializers.ChoiceField([Status.OPEN, Status.SETTLED, Status.CONTESTED, PROVISIONAL], **OPTIONAL)
     topic = serializers.CharField(**OPTIONAL, max_length=40)
-    language = serializers.CharField(**OPTIONAL, max_length=24)
+    language = serializers.CharField(**OPTIONAL, max_length=MAX_NAME_LENGTH, help_text="A name or a code.")
     limit = serializers.IntegerField(default=100, min_value=1, max_value=1000)
     before = serializers.IntegerField(
         required=False, min_value=1, max_value=2**53, help_text="Set by `next`."
@@ -29,6 +30,7 @@ class Votes(TypedDict):
 
 
 class QuestionSerializer(serializers.ModelSerializer):
+    language = serializers.SerializerMethodField()
     answer = serializers.SerializerMethodField()
     provisional = serializers.BooleanField()
     origin = serializers.CharField()
@@ -41,6 +43,9 @@ class QuestionSerializer(serializers.ModelSerializer):
             *("id", "text", "language", "topic", "status", "answer", "provisional", "origin"),
             *("votes", "probability", "created_at"),
         )
+
+    def get_language(self, question: Question) -> str:
+        return question.former_language or question.language
 
     def get_answer(self, question: Question) -> YesOrNo | None:
         return None if question.answer is None else ANSWER_WORDS[question.answer]

@@ -80,6 +80,9 @@ class Question(models.Model):
         max_length=32, unique=True, null=True, help_text="Empty once a rewording has taken it over."
     )
     language = models.CharField(max_length=24, default=DEFAULT_LANGUAGE)
+    former_language = models.CharField(
+        max_length=24, null=True, help_text="The code, such as zh-cn, that an older version stored for it."
+    )
     topic = models.CharField(max_length=MAX_TOPIC_LENGTH, default=DEFAULT_TOPIC)
     pool = models.CharField(max_length=10, choices=Pool, default=Pool.PRACTICE)
     public = models.BooleanField(default=True, help_text="False for an import that may not be republished.")
@@ -87,6 +90,8 @@ class Question(models.Model):
 
     author = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="questions")
     author_answer = models.BooleanField(null=True)
+    withdrawn_at = models.DateTimeField(null=True, help_text="Set when its author withdrew or replaced it.")
+    corrected_to = models.ForeignKey("self", models.PROTECT, null=True, related_name="+", db_index=False)
 
     source = models.ForeignKey(Source, models.PROTECT, null=True, related_name="questions")
     source_ref = models.CharField(max_length=100, blank=True, help_text="The source's own id for it.")
@@ -140,6 +145,7 @@ class Question(models.Model):
                 condition=Q(answer__isnull=False, wordless=False, unseal_at=None),
             ),
             models.Index(name="question_topic", fields=["topic", "id"]),
+            models.Index(name="question_language", fields=["language", "id"], condition=Q(public=True)),
             models.Index(name="question_sealed", fields=["id"], condition=Q(pool="sealed")),
             models.Index(name="question_status", fields=["status", "id"]),
         ]
@@ -262,6 +268,7 @@ class SeenQuestion(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(name="seen_once", fields=["person", "question"])]
+        indexes = [models.Index(name="seen_question", fields=["question"])]
         db_table = "corpus_seen"
 
     def __str__(self) -> str:

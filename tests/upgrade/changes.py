@@ -16,6 +16,8 @@ DERIVED_COLUMNS = {
     "corpus_question": {
         *("yes", "no", "unsure", "first_yes", "first_no", "probability"),
         *("status", "answer", "anchor_answer", "queue", "turn", "needed"),
+        # A language code that was merged with another is kept in `former_language`.
+        *("terms", "language"),
     },
     "corpus_vote": {"counted"},
     "corpus_voter": {"votes", "right_yes", "right_no", "wrong", "careful", "sensitivity", "specificity"},
