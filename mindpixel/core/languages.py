@@ -2,7 +2,8 @@
 
 import csv
 import re
-from functools import cache
+import unicodedata
+from functools import cache, lru_cache
 from pathlib import Path
 
 from babel.core import Locale, get_global, parse_locale
@@ -13,7 +14,7 @@ from mindpixel.core.text import clean_language, fold_for_search, refuse_oversize
 
 MAX_NAME_LENGTH = 80
 
-# Babel needs two seconds and 150 MB to read every language's own name, so they are copied to this file.
+# Each language's own name, from CLDR (Unicode licence). Babel needs two seconds and 150 MB to read them all.
 _OWN_NAMES_FILE = Path(__file__).with_name("language_names.csv")
 # Country codes that people write for a language, and Bokmål, which browsers send for Norwegian.
 _EXTRA_ALIASES = {
@@ -36,6 +37,19 @@ _EXTRA_NAMES = {
 }
 # CLDR's codes for "several", "unknown" and "no language".
 _NOT_LANGUAGES = {"mul", "und", "zxx"}
+# For each widely used script, the first words of its letters' Unicode names.
+_LETTER_NAMES = {
+    **{"Latn": "LATIN", "Cyrl": "CYRILLIC", "Grek": "GREEK", "Arab": "ARABIC", "Hebr": "HEBREW"},
+    **{"Deva": "DEVANAGARI", "Beng": "BENGALI", "Taml": "TAMIL", "Thai": "THAI", "Kore": "HANGUL"},
+    **{"Hans": "CJK", "Hant": "CJK", "Jpan": "CJK HIRAGANA KATAKANA"},
+}
+# Almost every English yes/no question has one of these verbs, and most start with it.
+_ENGLISH_VERB = re.compile(
+    r"\b(is|are|was|were|do|does|did|has|have|had|can|could|will|would|should|must|may|might)(n?'?t|not)?\b"
+)
+_ENGLISH_WORD = re.compile(r"\b(the|you|your|if|when|with|and|than|it)\b")
+# Their questions also start with "is" or "was".
+_LIKE_ENGLISH = {"af", "fy", "nl", "sco"}
 
 
 def parse_language(language: str) -> str:
@@ -64,6 +78,7 @@ def code_for(language: str) -> str:
     )
 
 
+@lru_cache(maxsize=1024)
 def canonical_code(code: str) -> str:
     """Return the code without its region, and with a script only if that is not the language's usual one.
 
@@ -119,6 +134,27 @@ def list_languages() -> tuple[tuple[str, str], ...]:
     codes = {canonical_code(clean_language(tag)) for tag in [*Locale("en").languages, *_own_names()]}
     named = ((code, language_name(code)) for code in codes - _NOT_LANGUAGES)
     return tuple(sorted(named, key=lambda language: _fold_name(language[1])))
+
+
+def seems_mislabelled(text: str, code: str) -> bool:
+    """Return whether a question seems not to be in this language. It is a guess, so use it only to warn.
+
+    It notices another script, and English mistaken for another language or the reverse.
+    """
+    text = fold_for_search(text)
+    language, _, script = code.partition("-")
+    expected = _LETTER_NAMES.get(script.title() or _likely_script(language) or "", "").split()
+    scripts = {unicodedata.name(letter, "").partition(" ")[0] for letter in text if letter.isalpha()}
+    if expected and scripts and scripts.isdisjoint(expected):
+        return True
+    if len(text.split()) < 3:
+        return False
+    if code == "en":
+        # A statement such as "Apples taste of onion", or half a question, may have none of these words.
+        needs_english_word = text.endswith("?") or not text.isascii()
+        return needs_english_word and not (_ENGLISH_VERB.search(text) or _ENGLISH_WORD.search(text))
+    seems_english = _ENGLISH_VERB.match(text) or (_ENGLISH_VERB.search(text) and _ENGLISH_WORD.search(text))
+    return code not in _LIKE_ENGLISH and text.isascii() and bool(seems_english)
 
 
 def _likely_script(identifier: str) -> str | None:

@@ -7,7 +7,13 @@ from django.http import HttpRequest
 from django.utils.translation.trans_real import parse_accept_lang_header
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.languages import canonical_code, is_known_language, language_name, parse_language
+from mindpixel.core.languages import (
+    canonical_code,
+    is_known_language,
+    language_name,
+    list_languages,
+    parse_language,
+)
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.queries import statistics
 from mindpixel.web.visitors import get_visit
@@ -43,6 +49,14 @@ def language_menu(request: HttpRequest, language: str = "") -> dict[str, Any]:
     language = language or get_language(request)
     codes = {language, *statistics.get_statistics()["languages"]}
     return {"language": language, "language_choices": name_languages(codes) if len(codes) > 1 else []}
+
+
+def group_languages(request: HttpRequest, selected: str) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Return every language as the choices of a select, with those that the visitor may want on top."""
+    likely = {selected, DEFAULT_LANGUAGE, *get_browser_languages(request)}
+    likely.update(statistics.get_statistics()["languages"])
+    others = [choice for choice in list_languages() if choice[0] not in likely]
+    return [("Suggested", name_languages(likely)), ("Other languages", others)]
 
 
 def name_languages(codes: set[str]) -> list[tuple[str, str]]:

@@ -1,7 +1,8 @@
 import pytest
 
 from mindpixel.core.errors import Refusal
-from mindpixel.core.languages import language_name, list_languages, parse_language
+from mindpixel.core.languages import language_name, list_languages, parse_language, seems_mislabelled
+from mindpixel.corpus.rules.starter import load_mindpixels
 
 
 @pytest.mark.parametrize(
@@ -39,3 +40,24 @@ def test_every_listed_language_is_understood_by_its_code_and_by_its_label():
         assert parse_language(code) == code
         # A name of two or three letters may be another language's code.
         assert len(name) <= 3 or parse_language(name) == code
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("Czy woda jest mokra?", "pl", "en"),
+        ("Isn’t water wet?", "en", "pl"),
+        ("If you drop a cup, does it fall?", "en", "pl"),
+        ("If you drop a", "en", "ru"),
+        ("Is water nat?", "nl", "de"),
+        ("水是湿的吗？", "zh-hant", "en"),
+        ("みずはぬれる？", "ja", "ko"),
+        ("Je li voda mokra?", "sr-latn", "sr"),
+    ],
+)
+def test_a_question_in_another_language_is_noticed(text, right, wrong):
+    assert (seems_mislabelled(text, right), seems_mislabelled(text, wrong)) == (False, True)
+
+
+def test_no_starter_question_seems_foreign():
+    assert not [item.text for item in load_mindpixels() if seems_mislabelled(item.text, "en")]

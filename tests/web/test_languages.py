@@ -1,8 +1,14 @@
 """Choosing a language once, for the whole site."""
 
+import importlib
+
 import pytest
+from django.apps import apps
 from django.template.loader import render_to_string
 
+from mindpixel.corpus.actions import caching
+from mindpixel.corpus.models import Question
+from mindpixel.corpus.queries import statistics
 from mindpixel.web.languages import LANGUAGE_COOKIE, get_language, language_menu
 from mindpixel.web.visitors import get_visit
 from tests.support import make
@@ -36,3 +42,43 @@ def test_the_menu_names_the_sites_languages_when_there_is_a_choice(rf):
     make.question(language="pl")
     menu = render_to_string("components/language_menu.html", language_menu(rf.get("/")))
     assert 'href="?language=pl">Polish (polski)</a>' in menu
+
+
+def test_browse_lists_the_chosen_language_and_remembers_it(client):
+    english, polish = (
+        make.question("Is a zebra striped?"),
+        make.question("Czy zebra ma paski?", language="pl"),
+    )
+
+    def listed(query="", **headers):
+        return client.get(f"/questions/{query}", headers=headers).context["questions"]
+
+    assert (listed(), listed(**POLISH_BROWSER)) == ([polish, english], [polish])
+    assert (listed("?language=polski"), listed("?q=zebra")) == ([polish], [polish])
+    assert "Look in every language" in client.get("/questions/?q=striped").text
+    assert listed("?language=") == [polish, english]
+    assert client.get("/questions/?language=Elvish").status_code == 400
+
+
+def test_every_code_for_chinese_is_one_language(client):
+    for code in ("zh", "zh-CN", "cn", "zh-TW"):
+        make.question(language=code)
+    make.imported({"水是湿的吗？": True}, language="zh-cn", public=True)
+    counts = {"zh": 4, "cn": 4, "中文": 4, "zh-HK": 1, "no such thing": 0}
+    for language, count in counts.items():
+        assert len(client.get("/api/v1/questions", {"language": language}).json()["results"]) == count
+
+
+def test_the_api_gives_what_it_gave_for_a_code_that_was_stored_before_the_merge(client):
+    for code in ("pt", "pt-br", "pt-pt", "en"):
+        Question.objects.filter(pk=make.question().pk).update(language=code)
+    caching.CACHED_STATISTICS.rebuild()
+    importlib.import_module("mindpixel.corpus.migrations.0007_merge_languages").merge_languages(apps, None)
+
+    def listed(code):
+        return [row["language"] for row in client.get(f"/api/v1/questions?language={code}").json()["results"]]
+
+    assert (listed("pt-br"), listed("pt")) == (["pt-br"], ["pt-pt", "pt-br", "pt"])
+    assert statistics.get_statistics()["languages"] == ["en", "pt"]
+    make.question(language="pt-br")
+    assert listed("pt-br") == ["pt", "pt-br"]

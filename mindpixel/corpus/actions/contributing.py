@@ -4,12 +4,12 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.errors import Conflict
-from mindpixel.core.languages import is_known_language
+from mindpixel.core.languages import is_known_language, parse_language
 from mindpixel.core.randomness import SECURE_RANDOM
-from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_language, clean_question, clean_topic
+from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_question, clean_topic
 from mindpixel.core.word_filter import find_suspect_word
 from mindpixel.corpus.actions import moderating
-from mindpixel.corpus.models import PendingRecount, Pool, Question, Status
+from mindpixel.corpus.models import Decision, Flag, PendingRecount, Pool, Question, SeenQuestion, Status
 from mindpixel.corpus.queries import statistics
 from mindpixel.corpus.rules.status import build_question
 from mindpixel.people.actions.guests import get_or_create_guest
@@ -27,8 +27,13 @@ class DuplicateQuestion(Conflict):
 
     code = "duplicate"
 
-    def __init__(self, existing: Question) -> None:
-        super().__init__("Good question! Someone thought of it before you, so we have it already.")
+    def __init__(self, existing: Question, author: Person) -> None:
+        self.is_own = bool(author.pk) and existing.author_id == author.pk
+        super().__init__(
+            "You have already added this question."
+            if self.is_own
+            else "Good question! Someone thought of it before you, so we have it already."
+        )
         self.existing = existing
 
 
@@ -42,32 +47,88 @@ def contribute_question(
         author_answer=answer,
         pool=_choose_pool(),
         topic=clean_topic(topic),
-        language=clean_language(language),
+        language=parse_language(language),
     )
+    save_question(question, author=person)
+    return question
+
+
+def save_question(question: Question, *, author: Person, replaces: Question | None = None) -> None:
+    """Save a new question, or raise `DuplicateQuestion`.
+
+    It carries on from the question that it replaces, and from a withdrawn one with the same wording.
+    So nobody can shed flags, or let a voter who has seen a tally vote again, by adding a question anew.
+    """
     reasons = _reasons_to_hold(question)
     try:
         with transaction.atomic():
-            question.author = get_or_create_guest(person)
+            question.author = get_or_create_guest(author)
+            earlier = {*_take_over_wording(question), *([replaces] if replaces else [])}
+            if earlier:
+                # A wording that has been public cannot be sealed.
+                question.pool = Pool.SEALED if all(old.sealed for old in earlier) else Pool.PRACTICE
+                question.exposure = max(old.exposure for old in earlier)
             question.save()
             PendingRecount.objects.create(question=question)
+            for old in earlier:
+                _exclude_earlier_voters(old, question)
+                if _copy_open_flags(old, question) and _was_held(old):
+                    reasons.append("It replaces a question that was flagged and held.")
             if reasons:
-                moderating.hold_question(question_id=question.pk, reason=" ".join(reasons))
+                moderating.hold_question(
+                    question_id=question.pk, reason=" ".join(dict.fromkeys(reasons))[:200]
+                )
                 question.refresh_from_db()
     except IntegrityError:
-        raise DuplicateQuestion(Question.objects.get(fingerprint=question.fingerprint)) from None
-    return question
+        existing = Question.objects.get(fingerprint=question.fingerprint)
+        raise DuplicateQuestion(existing, question.author or author) from None
+
+
+def check_words(text: str = "", *, label: str = "") -> str:
+    """Return the reason to hold a question with this text or label, if the word filter matches either."""
+    # A label has hyphens where a listed phrase has spaces.
+    fields = [text] if label in _DEFAULT_LABELS else [text, label, label.replace("-", " ")]
+    word = next(filter(None, (find_suspect_word(field, also=settings.HOLD_WORDS) for field in fields)), "")
+    return f"The word filter matched “{word[:60]}”." if word else ""
+
+
+def _take_over_wording(question: Question) -> list[Question]:
+    """Free the fingerprint of the withdrawn question with this wording, and return it if there is one."""
+    same = Question.objects.filter(fingerprint=question.fingerprint, withdrawn_at__isnull=False)
+    if withdrawn := list(same.select_for_update(no_key=True)):
+        same.update(fingerprint=None)
+    return withdrawn
+
+
+def _exclude_earlier_voters(old: Question, new: Question) -> None:
+    """Keep the new question from those who could not be dealt the old one."""
+    shown = dict(SeenQuestion.objects.filter(question=old).values_list("person", "answer_shown"))
+    shown |= dict.fromkeys(old.votes.values_list("person", flat=True), not old.sealed)
+    if old.author_id and old.author_id != new.author_id:
+        shown[old.author_id] = True
+    SeenQuestion.objects.bulk_create(
+        (SeenQuestion(person_id=pk, question=new, answer_shown=shown[pk]) for pk in shown),
+        ignore_conflicts=True,
+    )
+
+
+def _copy_open_flags(old: Question, new: Question) -> bool:
+    """Copy the flags that no moderator has reviewed, and return whether there were any."""
+    flags = list(old.flags.filter(reviewed=False).values("person_id", "reason", "address", "created_at"))
+    Flag.objects.bulk_create((Flag(question=new, **fields) for fields in flags), ignore_conflicts=True)
+    return bool(flags)
+
+
+def _was_held(question: Question) -> bool:
+    latest = question.decisions.filter(reversed_at=None).order_by("pk").last()
+    return latest is not None and latest.action == Decision.Action.HOLD
 
 
 def _reasons_to_hold(question: Question) -> list[str]:
     """Return the reasons for a moderator to see the question first. Any of its fields is shown to others."""
     reasons = ["All new questions are held."] if settings.HOLD_ALL else []
-    labels = [label for label in (question.topic, question.language) if label not in _DEFAULT_LABELS]
-    # A label has hyphens where a listed phrase has spaces.
-    fields = [question.text, *labels, *(label.replace("-", " ") for label in labels)]
-    if word := next(
-        filter(None, (find_suspect_word(field, also=settings.HOLD_WORDS) for field in fields)), ""
-    ):
-        reasons.append(f"The word filter matched “{word[:60]}”.")
+    if reason := check_words(question.text, label=question.topic) or check_words(label=question.language):
+        reasons.append(reason)
     # A code that the site already lists was imported, or approved by a moderator.
     if not (
         is_known_language(question.language) or question.language in statistics.get_statistics()["languages"]

@@ -50,6 +50,13 @@ def get_question(questions: QuerySet[Question], question_id: int) -> Question:
     raise NotFound("There is no public question with this id.")
 
 
+def get_own_question(person: Person, question_id: int) -> Question:
+    """Return the question with this id if the person wrote it, or refuse."""
+    if person.pk and (question := Question.objects.filter(pk=question_id, author=person).first()):
+        return question
+    raise NotFound("You have no question with this id.")
+
+
 def ids_by_fingerprint(fingerprints: Sequence[str]) -> dict[str, int]:
     """Return the question id for each of these fingerprints that the site has."""
     ids: dict[str, int] = {}

@@ -9,4 +9,6 @@ urlpatterns = [
     path("contribute/similar/", contribute.similar, name="similar"),
     path("questions/", questions.browse, name="questions"),
     path("questions/<int:question_id>/", questions.question, name="question"),
+    path("questions/<int:question_id>/correct/", contribute.correct, name="correct-question"),
+    path("questions/<int:question_id>/withdraw/", contribute.withdraw, name="withdraw-question"),
 ]

@@ -6,11 +6,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from mindpixel.core.text import MAX_LENGTH, MAX_TOPIC_LENGTH
+from mindpixel.core.languages import seems_mislabelled
+from mindpixel.core.text import DEFAULT_LANGUAGE, MAX_LENGTH, MAX_TOPIC_LENGTH
 from mindpixel.corpus.models import Status
 from mindpixel.corpus.queries import questions, search, statistics
-from mindpixel.corpus.rules.permissions import may_see_answer
-from mindpixel.web import shown_answers
+from mindpixel.corpus.rules.permissions import may_see_answer, why_author_cannot_change
+from mindpixel.web import languages, shown_answers
 from mindpixel.web.forms import Form, id_field
 from mindpixel.web.visitors import HtmxRequest, get_current_person
 
@@ -29,20 +30,25 @@ class SearchForm(Form):
 def browse(request: HttpRequest) -> HttpResponse:
     """List or search the public questions."""
     filters = SearchForm.parse(request.GET)
+    language = _language_to_list(request)
     page, before = search.search_questions(
         words=filters["q"],
         status=filters["status"],
         topic=filters["topic"],
+        language=language,
         before=filters["before"],
         limit=PAGE_SIZE,
     )
     shown_answers.remember_questions(request, page)
+    stats = statistics.get_statistics()
     context = {
         "filters": filters,
+        "language": language,
+        "language_choices": languages.name_languages({*stats["languages"], language} - {""}),
         "questions": page,
         "before": before,
         "statuses": STATUSES,
-        "topics": statistics.get_statistics()["topics"],
+        "topics": stats["topics"],
         "max_length": MAX_LENGTH,
     }
     return render(request, "questions/browse.html", context)
@@ -66,7 +72,25 @@ def question(request: HtmxRequest, question_id: int) -> HttpResponse:
     }
     if request.htmx:
         shown_answers.remember_questions(request, [question])
-        return render(request, "questions/status.html", context)
+        card = "questions/withdrawn.html" if question.withdrawn_at else "questions/status.html"
+        return render(request, card, context)
     similar = [other for other in search.similar_questions(question.text, limit=4) if other != question]
     shown_answers.remember_questions(request, [question, *similar])
-    return render(request, "questions/question.html", {**context, "similar": similar})
+    may_change = own and not why_author_cannot_change(question, question.tally)
+    context |= {
+        "similar": similar,
+        "may_change": may_change,
+        "mislabelled": may_change and seems_mislabelled(question.text, question.language),
+    }
+    return render(request, "questions/question.html", context)
+
+
+def _language_to_list(request: HttpRequest) -> str:
+    """Return the visitor's language, or an empty string for all languages.
+
+    All are listed when the form asks for all, or when nothing points to one language.
+    """
+    if "language" in request.GET:
+        return request.GET["language"].strip() and languages.get_language(request)
+    language = languages.get_language(request)
+    return "" if language == DEFAULT_LANGUAGE and not languages.get_remembered_language(request) else language
