@@ -6,7 +6,7 @@ from django.db import IntegrityError, transaction
 from mindpixel.core.errors import Conflict
 from mindpixel.core.languages import is_known_language, parse_language
 from mindpixel.core.randomness import SECURE_RANDOM
-from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_question, clean_topic
+from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_question, clean_topic, fingerprint
 from mindpixel.core.word_filter import find_suspect_word
 from mindpixel.corpus.actions import moderating
 from mindpixel.corpus.models import Decision, Flag, PendingRecount, Pool, Question, SeenQuestion, Status
@@ -95,7 +95,10 @@ def check_words(text: str = "", *, label: str = "") -> str:
 def _take_over_wording(question: Question) -> list[Question]:
     """Free the fingerprint of the withdrawn question with this wording, and return it if there is one."""
     same = Question.objects.filter(fingerprint=question.fingerprint, withdrawn_at__isnull=False)
-    if withdrawn := list(same.select_for_update(no_key=True)):
+    # A redacted question has lost its text, and keeps the fingerprint so that nobody can add the text again.
+    if withdrawn := [
+        old for old in same.select_for_update(no_key=True) if fingerprint(old.text) == old.fingerprint
+    ]:
         same.update(fingerprint=None)
     return withdrawn
 
