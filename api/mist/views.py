@@ -97,7 +97,7 @@ def retrials(request: Request, id: str) -> Response:
 @extend_schema(operation_id="get_result", responses=describe_responses(200, RESULT_SCHEMA, 404))
 @api_view(["GET"])
 def result(request: Request, id: str) -> Response:
-    """A result, which never changes."""
+    """A result. Its score never changes, but a moderator may redact an item's text."""
     return Response(documents.result_document(get_result(id), site=site_url(request)))
 
 

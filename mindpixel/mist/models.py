@@ -14,6 +14,7 @@ from mindpixel.core import scoring
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.text import clean_line
 from mindpixel.corpus.models import Pool
+from mindpixel.corpus.rules.redaction import is_redacted
 from mindpixel.people.models import Person
 
 # How long a battery can be answered. The page that starts a test calls this "a week".
@@ -127,6 +128,7 @@ class Release(models.Model):
     name = models.CharField(primary_key=True, max_length=60)
     checksum = models.CharField(max_length=64)
     size = models.IntegerField()
+    redacted = models.IntegerField(default=0, help_text="How many of its items this site has redacted.")
     created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
@@ -134,7 +136,8 @@ class Release(models.Model):
 
     @property
     def summary(self) -> str:
-        return f"{self.name}: {self.size:,} questions, checksum {self.checksum}"
+        redacted = f" ({self.redacted:,} redacted on this site)" if self.redacted else ""
+        return f"{self.name}: {self.size:,} questions{redacted}, checksum {self.checksum}"
 
 
 class ReleaseItem(models.Model):
@@ -158,7 +161,8 @@ class ReleaseItem(models.Model):
 class Battery(models.Model):
     """One test, as it was drawn. Its id is a secret: whoever knows it can answer through the API.
 
-    One row holds all the items with their key, so nothing that happens later can change them.
+    One row holds all the items with their key, so nothing that happens later changes a score. Only a
+    redaction changes an item's text.
     """
 
     id = models.CharField(primary_key=True, max_length=BATTERY_ID_LENGTH, default=new_battery_id)
@@ -170,6 +174,9 @@ class Battery(models.Model):
     topic = models.CharField(max_length=40, blank=True)
     release = models.CharField(max_length=60, blank=True)
     seed = models.BigIntegerField(null=True)
+    departs_from_seed = models.BooleanField(
+        default=False, help_text="Its seed gives a redacted item, so another site would draw other items."
+    )
     person = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="batteries")
     machine = models.ForeignKey(Machine, models.PROTECT, null=True, related_name="batteries")
     key_hash = models.CharField(
@@ -210,6 +217,10 @@ class Battery(models.Model):
         return self.pool == Pool.SEALED
 
     @property
+    def redacted_count(self) -> int:
+        return sum(is_redacted(item.text) for item in self.mindpixels)
+
+    @property
     def repeats_a_result(self) -> bool:
         """Return whether it has the items of an earlier result, as a retrial or through `same_as`."""
         return bool(self.retrial_of_id or self.same_as_id)
@@ -232,6 +243,8 @@ class Battery(models.Model):
             parts.append(f"topic {self.topic}")
         if self.release:
             parts.append(f"release {self.release}, seed {self.seed}")
+        if self.departs_from_seed:
+            parts.append("without its redacted questions")
         return ", ".join(parts)
 
     @property

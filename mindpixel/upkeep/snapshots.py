@@ -1,9 +1,14 @@
 """Dated, checksummed copies of the public corpus, as files that anyone may download."""
 
+import csv
 import gzip
 import hashlib
+import io
+import json
+import re
 import shutil
 import tempfile
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -15,11 +20,13 @@ from django.utils import timezone
 from mindpixel.core.errors import NotFound
 from mindpixel.core.settling import MAX_UNSURE_SHARE, SETTLING_SHARE, vote_limit
 from mindpixel.corpus.actions import caching, refitting
-from mindpixel.corpus.models import Source
+from mindpixel.corpus.models import Question, Source
 from mindpixel.corpus.queries import exports, questions
 from mindpixel.corpus.rules.counting import VOTES_PER_ADDRESS
 from mindpixel.corpus.rules.status import votes_for_agreement
 from mindpixel.db.transactions import read_snapshot
+from mindpixel.files.atomic import write_atomically
+from mindpixel.files.formulas import escape_formula
 from mindpixel.files.writing import write_table
 
 DATA_CARD_FILE = "README.md"
@@ -29,6 +36,13 @@ KEEP_ALL_FOR = timedelta(hours=2)
 KEEP_DAILY_FOR = timedelta(days=7)
 DRAFT_PREFIX = ".draft"
 KEEP_DRAFTS_FOR = timedelta(days=1)
+REDACTION_NOTE = (
+    "\n## Redactions\n\n"
+    "After this snapshot was published, a placeholder replaced the text of each redacted question. "
+    "No row was dropped, and the checksums were written again.\n"
+)
+# Each row of a table is one line, which starts with its question's id in both formats.
+_ROW_ID = re.compile(rb'(?:\{"\w+": )?(\d+),')
 
 
 class SnapshotFile(NamedTuple):
@@ -109,6 +123,57 @@ def get_file_path(name: str, filename: str) -> Path:
     raise NotFound("There is no such file. Older snapshots are thinned to one a month.")
 
 
+def redact_snapshots(redacted: Iterable[Question]) -> None:
+    """Give these questions' rows their present text and topic in every snapshot. It is safe to run twice."""
+    by_id = {question.pk: question for question in redacted}
+    for snapshot in list_snapshots():
+        if not _has_row(snapshot.folder / "questions.jsonl.gz", by_id):
+            continue
+        for path in snapshot.folder.glob("[!.]*.gz"):
+            _redact_table(path, by_id)
+        card = snapshot.folder / DATA_CARD_FILE
+        text = card.read_text(encoding="utf-8").removesuffix(REDACTION_NOTE) + REDACTION_NOTE
+        with write_atomically(card) as file:
+            file.write(text.encode())
+        _write_checksums(snapshot.folder)
+
+
+def _get_row_id(line: bytes) -> int:
+    """Return the id of the row's question, or 0 for a header."""
+    match = _ROW_ID.match(line)
+    return int(match[1]) if match else 0
+
+
+def _has_row(path: Path, by_id: dict[int, Question]) -> bool:
+    with gzip.open(path) as lines:
+        return any(_get_row_id(line) in by_id for line in lines)
+
+
+def _redact_table(path: Path, by_id: dict[int, Question]) -> None:
+    with (
+        write_atomically(path) as file,
+        gzip.GzipFile(path.name, "wb", compresslevel=5, fileobj=file, mtime=0) as output,
+        gzip.open(path) as lines,
+    ):
+        csv_header = lines.readline() if ".csv" in path.suffixes else b""
+        output.write(csv_header)
+        for line in lines:
+            question = by_id.get(_get_row_id(line))
+            output.write(_redact_row(line, question, csv_header) if question else line)
+
+
+def _redact_row(line: bytes, question: Question, csv_header: bytes) -> bytes:
+    """Return a line of CSV, or of JSON if there is no header, with the question's text and topic."""
+    changes = {"question": question.text, "topic": question.topic}
+    if not csv_header:
+        row = {name: changes.get(name, value) for name, value in json.loads(line).items()}
+        return json.dumps(row).encode() + b"\n"
+    (row,) = csv.DictReader([csv_header.decode("utf-8-sig"), line.decode()])
+    text = io.StringIO()
+    csv.writer(text).writerow(escape_formula(changes[name]) if name in changes else row[name] for name in row)
+    return text.getvalue().encode()
+
+
 def _snapshots_folder() -> Path:
     return settings.HOME / "snapshots"
 
@@ -144,10 +209,11 @@ def _write_tables_and_card(folder: Path) -> None:
 def _write_checksums(folder: Path) -> None:
     """List the checksum of every file in the folder, in the format that `sha256sum -c` reads."""
     lines = []
-    for path in sorted(folder.iterdir()):
+    for path in sorted(set(folder.glob("[!.]*")) - {folder / CHECKSUMS_FILE}):
         with path.open("rb") as file:
             lines.append(f"{hashlib.file_digest(file, 'sha256').hexdigest()}  {path.name}\n")
-    (folder / CHECKSUMS_FILE).write_text("".join(lines))
+    with write_atomically(folder / CHECKSUMS_FILE) as checksums:
+        checksums.write("".join(lines).encode())
 
 
 def _delete_old_snapshots() -> None:

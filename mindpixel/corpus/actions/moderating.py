@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, NotFound, Refusal
-from mindpixel.core.text import clean_question
+from mindpixel.core.text import DEFAULT_TOPIC, clean_question, fingerprint
 from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import (
     Decision,
@@ -25,7 +25,9 @@ from mindpixel.corpus.models import (
     SeenQuestion,
     Status,
 )
-from mindpixel.corpus.queries.moderation import describe_changes
+from mindpixel.corpus.queries.moderation import describe_changes, list_with_same_text
+from mindpixel.corpus.queries.questions import get_question
+from mindpixel.corpus.rules.redaction import build_placeholder, is_redacted
 from mindpixel.corpus.rules.status import answers_for_rewording, build_question
 from mindpixel.people.models import Person
 from mindpixel.people.rules.permissions import require_moderator
@@ -116,6 +118,39 @@ def reword_question(
 
 
 @transaction.atomic
+def erase_text(*, moderator: Person, question_id: int, shown: str | None = None) -> Question:
+    """Remove a question for good, replace its text with a placeholder, and return it.
+
+    This is the corpus's part of `upkeep.redacting`. The fingerprint stays, so the text cannot be added again.
+    """
+    require_moderator(moderator)
+    same_ids = [same.pk for same in list_with_same_text(get_question(Question.objects.all(), question_id))]
+    same_questions = Question.objects.filter(pk__in=same_ids)
+    _lock_questions(same_questions)
+    question = _lock_as_shown(question_id, shown)
+    _refuse_redacted(question)
+    # The word filter's notes quote the text.
+    Decision.objects.filter(question__in=same_ids, action=Action.HOLD).update(note="")
+    decision = Decision.objects.create(
+        action=Action.REMOVE, moderator=moderator, question=question, note="Its text was redacted."
+    )
+    # A topic that no other question has was written with this one, and may say as much.
+    topic_is_common = Question.objects.filter(topic=question.topic).exclude(pk__in=same_ids).exists()
+    same_questions.update(
+        text=build_placeholder(decision.pk),
+        terms="",
+        topic=question.topic if topic_is_common else DEFAULT_TOPIC,
+        moderation=Moderation.REMOVED,
+    )
+    if not same_questions.exclude(fingerprint=None).exists():
+        Question.objects.filter(pk=question_id).update(fingerprint=fingerprint(question.text))
+    Flag.objects.filter(question__in=same_ids).update(reviewed=True)
+    recount_questions(same_ids)
+    question.refresh_from_db()
+    return question
+
+
+@transaction.atomic
 def ban_person(*, moderator: Person, person_id: int) -> Decision:
     """Stop a person's votes and flags from counting, earlier ones included, and hold their open questions."""
     require_moderator(moderator)
@@ -180,10 +215,16 @@ def _lock_as_shown(question_id: int, shown: str | None) -> Question:
     return question
 
 
+def _refuse_redacted(question: Question) -> None:
+    if is_redacted(question.text):
+        raise Conflict("This question has been redacted, and that cannot be changed.")
+
+
 def _decide(
     moderator: Person | None, action: str, question: Question, note: str = "", **changes: Any
 ) -> Decision:
     """Apply the changes to a locked question, recount it, and log the decision."""
+    _refuse_redacted(question)
     flags = []
     if moderator:
         flags = list(question.flags.filter(reviewed=False).values_list("pk", flat=True))
@@ -202,7 +243,10 @@ def _decide(
 
 def _restore(decision: Decision) -> None:
     """Put back what a decision on a question changed, and remove the rewording that it made, if any."""
-    question_ids = [_lock_question(pk).pk for pk in (decision.question_id, decision.replacement_id) if pk]
+    questions = [_lock_question(pk) for pk in (decision.question_id, decision.replacement_id) if pk]
+    for question in questions:
+        _refuse_redacted(question)
+    question_ids = [question.pk for question in questions]
     if Decision.objects.filter(question_id__in=question_ids, reversed_at=None, pk__gt=decision.pk).exists():
         raise Conflict("A later decision stands on this question. Reverse that one first.")
     Question.objects.filter(pk__in=question_ids[1:]).update(moderation=Moderation.REMOVED, fingerprint=None)

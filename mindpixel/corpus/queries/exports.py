@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from mindpixel.corpus.models import CROWD, DECIDED, OWN_LICENCE, Pool, Question, Source, Status, Vote
 from mindpixel.corpus.queries import questions
+from mindpixel.corpus.rules.redaction import PLACEHOLDER_PREFIX
 from mindpixel.files.writing import Cell
 
 QUESTION_COLUMNS = {
@@ -80,12 +81,12 @@ def _questions(public: bool) -> QuerySet[Question]:
     """Return the questions to export.
 
     An old wording with no fingerprint is left out, since an import would take it for its replacement.
+    So is a redacted question.
     """
-    return (
-        questions.public_questions()
-        if public
-        else Question.objects.filter(pool=Pool.PRACTICE, fingerprint__isnull=False)
-    )
+    if public:
+        return questions.public_questions()
+    practice = Question.objects.filter(pool=Pool.PRACTICE, fingerprint__isnull=False)
+    return practice.exclude(text__startswith=PLACEHOLDER_PREFIX)
 
 
 def _format_time(time: datetime, public: bool) -> str:

@@ -2,10 +2,12 @@
 
 import hashlib
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
+from mindpixel.core.text import fingerprint
 from mindpixel.corpus.models import Decision, Flag, Moderation, Question, Status, Vote
+from mindpixel.corpus.rules.redaction import PLACEHOLDER_PREFIX
 
 MAX_VOTES_SHOWN = 100
 
@@ -33,9 +35,10 @@ def next_in_queue(*, after: int = 0) -> int | None:
 
 
 def list_decisions() -> QuerySet[Decision]:
-    """Return the moderation log, newest first."""
+    """Return the moderation log, newest first. A decision on a redacted question `is_final`."""
     related = ("moderator", "question", "replacement", "person", "reversed_by")
-    return Decision.objects.select_related(*related).order_by("-pk")
+    decisions = Decision.objects.annotate(is_final=Q(question__text__startswith=PLACEHOLDER_PREFIX))
+    return decisions.select_related(*related).order_by("-pk")
 
 
 def hold_reason(question: Question) -> str | None:
@@ -47,6 +50,26 @@ def hold_reason(question: Question) -> str | None:
 def votes_on(question: Question) -> QuerySet[Vote]:
     """Return the question's latest votes, with their voters."""
     return question.votes.select_related("person__voter").order_by("-pk")[:MAX_VOTES_SHOWN]
+
+
+def redacted_questions() -> QuerySet[Question]:
+    """Return the questions whose text a moderator has erased."""
+    return Question.objects.filter(status=Status.REMOVED, text__startswith=PLACEHOLDER_PREFIX)
+
+
+def list_with_same_text(question: Question) -> list[Question]:
+    """Return the question with any others that it would duplicate, such as one that differed only in case."""
+    wanted = fingerprint(question.text)
+    candidates = Question.objects.filter(Q(pk=question.pk) | Q(fingerprint=wanted) | Q(fingerprint=None))
+    return [candidate for candidate in candidates.order_by("pk") if fingerprint(candidate.text) == wanted]
+
+
+def list_other_wordings(question: Question) -> QuerySet[Question]:
+    """Return the differently worded questions that this one replaced, or that replaced it."""
+    same_ids = [same.pk for same in list_with_same_text(question)]
+    rewordings = Decision.objects.filter(Q(question__in=same_ids) | Q(replacement__in=same_ids))
+    linked_ids = {pk for pair in rewordings.values_list("question", "replacement") for pk in pair if pk}
+    return Question.objects.filter(pk__in=linked_ids).exclude(pk__in=same_ids).order_by("pk")
 
 
 def get_review_state(question: Question) -> str:

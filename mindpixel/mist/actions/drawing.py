@@ -24,6 +24,7 @@ from mindpixel.mist.queries.batteries import get_battery_result, get_open_sealed
 from mindpixel.mist.queries.releases import draw_release_items
 from mindpixel.mist.queries.results import get_result
 from mindpixel.mist.rules.permissions import require_retrial_taker, require_sealed_pool_account
+from mindpixel.mist.rules.repeating import list_repeatable_items
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
 
@@ -75,8 +76,9 @@ def draw_battery(
         code = code_for(request.language or "")
         if code != filters["language"] and release.items.filter(language=code).exists():
             filters["language"] = code
-        items = draw_release_items(release, seed=seed, size=size, **filters)
-        return _save_new(items, taker, filters, pool=Pool.PRACTICE, release=request.release, seed=seed)
+        items, departs_from_seed = draw_release_items(release, seed=seed, size=size, **filters)
+        origin = {"release": request.release, "seed": seed, "departs_from_seed": departs_from_seed}
+        return _save_new(items, taker, filters, pool=Pool.PRACTICE, **origin)
     items = pools.draw_items(pool=Pool.PRACTICE, size=size, **filters)
     return _save_new(items, taker, filters, pool=Pool.PRACTICE)
 
@@ -177,10 +179,12 @@ def _save_new(items: list[Mindpixel], taker: _Taker, filters: dict[str, Any], **
 
 
 def _save_reordered_copy(original: Battery, taker: _Taker, **fields: Any) -> Battery:
-    items = pools.shuffled(original.mindpixels)
+    items = pools.shuffled(list_repeatable_items(original))
     while items == original.mindpixels:
         items = pools.shuffled(items)
     origin = {name: getattr(original, name) for name in ORIGIN_FIELDS}
+    lost_items = len(items) < original.size
+    origin["departs_from_seed"] = original.departs_from_seed or (lost_items and bool(original.release))
     return _save_battery(items, taker, **origin, **fields)
 
 

@@ -1,9 +1,11 @@
 """Pooling a machine's batteries into its entry on the leaderboard."""
 
 import hashlib
+from collections.abc import Collection, Iterable
 
 from django.db import transaction
 
+from mindpixel.db.bulk import chunks
 from mindpixel.mist.models import Battery, Entry, Result
 from mindpixel.mist.rules.ranking import MIN_ITEMS, counts_for_entry
 
@@ -27,6 +29,17 @@ def add_result(result: Result) -> None:
         entry = _lock_entry(battery.machine_id, battery.pool)
         _count_result(entry, result)
         entry.save()
+
+
+def replace_text(battery_ids: Iterable[str | int], *, old_texts: Collection[str], new_text: str) -> None:
+    """Let the entries know a question by its new text, in the transaction that changes these batteries."""
+    machine_ids: set[int | None] = set()
+    for ids in chunks(battery_ids):
+        machine_ids.update(Battery.objects.filter(pk__in=ids).values_list("machine", flat=True))
+    for entry in Entry.objects.filter(machine__in=machine_ids).order_by("pk").select_for_update():
+        for text in old_texts:
+            entry.answered = bytes(entry.answered).replace(_hash_text(text), _hash_text(new_text))
+        entry.save(update_fields=["answered"])
 
 
 def rebuild_entries() -> None:

@@ -1,16 +1,20 @@
-"""Storing releases, which are frozen copies of the practice pool. A stored release never changes."""
+"""Storing releases, which are frozen copies of the practice pool. Only a redaction changes one."""
 
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 
 from django.db import IntegrityError, transaction
+from django.db.models import F
 
 from mindpixel.core.batteries import Mindpixel, compute_checksum
 from mindpixel.core.errors import Conflict, Refusal
+from mindpixel.core.text import fingerprint
 from mindpixel.corpus.models import Pool, Status
+from mindpixel.corpus.queries.moderation import redacted_questions
 from mindpixel.corpus.queries.questions import battery_questions
 from mindpixel.corpus.rules import starter
+from mindpixel.corpus.rules.redaction import is_redacted
 from mindpixel.db.bulk import insert_rows
 from mindpixel.mist.models import Release, ReleaseItem
 from mindpixel.mist.queries.pools import freeze_questions
@@ -54,6 +58,17 @@ def get_or_store_release(name: str) -> Release:
     return Release.objects.get(name=name)
 
 
+def redact_items(items: Iterable[ReleaseItem], *, text: str, topics: dict[str, str]) -> None:
+    """Give these items a placeholder text, and rename their topics by the mapping.
+
+    They keep their positions, so that seeds give what they gave.
+    """
+    for item in items:
+        topic = topics.get(item.topic, item.topic)
+        if ReleaseItem.objects.filter(pk=item.pk, text=item.text).update(text=text, topic=topic):
+            Release.objects.filter(pk=item.release_id).update(redacted=F("redacted") + 1)
+
+
 @transaction.atomic
 def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
     sorted_items = sorted(items)
@@ -61,9 +76,14 @@ def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
         raise Refusal(
             "A release needs at least one question whose answer is yes, and one whose answer is no."
         )
-    release = Release.objects.create(
-        name=name, checksum=compute_checksum(sorted_items), size=len(sorted_items)
-    )
+    checksum = compute_checksum(sorted_items)
+    # The built-in release, or one from another site, may hold a question that this site has redacted.
+    if placeholders := dict(redacted_questions().values_list("fingerprint", "text")):
+        sorted_items = [
+            item._replace(text=placeholders.get(fingerprint(item.text), item.text)) for item in sorted_items
+        ]
+    redacted = sum(is_redacted(item.text) for item in sorted_items)
+    release = Release.objects.create(name=name, checksum=checksum, size=len(sorted_items), redacted=redacted)
     rows = ((name, position, *item[: len(ITEM_FIELDS)]) for position, item in enumerate(sorted_items))
     insert_rows(ReleaseItem, ("release_id", "position", *ITEM_FIELDS), rows)
     return release

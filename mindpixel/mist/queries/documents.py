@@ -54,6 +54,7 @@ class ResultDocument(Grade):
     battery_hash: str
     release: str | None
     seed: int | None
+    departs_from_seed: NotRequired[bool]
     reader_version: str
     provisional_share: float
     retrial_of: str | None
@@ -123,6 +124,8 @@ def result_document(result: Result, *, site: str) -> ResultDocument:
         "key_basis": dict(Counter(item.basis for item in battery.mindpixels)),
         "run": result.run,
     }
+    if battery.departs_from_seed:
+        document["departs_from_seed"] = True
     if not battery.sealed:
         document["items"] = [_item_document(item) for item in result.graded]
     return document

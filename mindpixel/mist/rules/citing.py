@@ -48,6 +48,8 @@ def _describe_conditions(result: Result) -> str:
     if battery.topic:
         facts.append(f"Topic: {battery.topic}")
     facts.append(f"Key: {battery.key_description}")
+    if battery.departs_from_seed:
+        facts.append("Redacted questions were left out, so the seed gives other items elsewhere")
     if battery.repeats_a_result:
         facts.append("Repeats an earlier result, whose key had been shown")
     short_checksum = battery.checksum[:CHECKSUM_CHARACTERS]

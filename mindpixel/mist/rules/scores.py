@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mindpixel.core import scoring
 from mindpixel.core.errors import Refusal
-from mindpixel.mist.models import GradedItem, Result
+from mindpixel.mist.models import Battery, GradedItem, Result
 
 SIGNIFICANCE_LEVEL = 0.05
 
@@ -34,6 +34,8 @@ class Comparison(NamedTuple):
     only_first: int
     only_second: int
     p_value: float
+    # The number of items that both were asked. After a redaction, a repeat has fewer than its original.
+    size: int
 
     @property
     def is_significant(self) -> bool:
@@ -59,13 +61,14 @@ def scores_by_answer(result: Result) -> list[PartialScore]:
 
 def compare_results(first: Result, second: Result) -> Comparison:
     """Compare two practice results on the same items with McNemar's exact test."""
-    if first.battery.sealed or second.battery.sealed or first.battery.checksum != second.battery.checksum:
+    if first.battery.sealed or second.battery.sealed or not _have_same_items(first.battery, second.battery):
         raise Refusal("Only two practice results on the same items can be compared.", code="not_comparable")
     pairs = _pair_items(first, second)
     only_first = sum(left.correct and not right.correct for left, right in pairs)
     only_second = sum(right.correct and not left.correct for left, right in pairs)
     differing = [(left, right) for left, right in pairs if left.answer != right.answer]
-    return Comparison(differing, only_first, only_second, scoring.paired_p_value(only_first, only_second))
+    p_value = scoring.paired_p_value(only_first, only_second)
+    return Comparison(differing, only_first, only_second, p_value, len(pairs))
 
 
 def compute_consistency(retrial: Result, original: Result) -> float:
@@ -75,7 +78,20 @@ def compute_consistency(retrial: Result, original: Result) -> float:
     return same / retrial.size
 
 
+def _have_same_items(first: Battery, second: Battery) -> bool:
+    """Return whether the items are the same, or one battery repeats what a redaction left of the other."""
+    if first.checksum == second.checksum:
+        return True
+    smaller, larger = sorted((first, second), key=lambda battery: battery.size)
+    part, whole = ({(item.text, item.answer) for item in battery.mindpixels} for battery in (smaller, larger))
+    return larger.redacted_count > 0 and part <= whole
+
+
 def _pair_items(first: Result, second: Result) -> list[tuple[GradedItem, GradedItem]]:
-    """Match the items of two results by their text, because each battery has its own order."""
+    """Match the items that two results share by their text, because each battery has its own order."""
     second_by_text = {item.mindpixel.text: item for item in second.graded}
-    return [(item, second_by_text[item.mindpixel.text]) for item in first.graded]
+    return [
+        (item, second_by_text[item.mindpixel.text])
+        for item in first.graded
+        if item.mindpixel.text in second_by_text
+    ]

@@ -7,6 +7,7 @@ from mindpixel.web.views import approvals, moderate
 urlpatterns = [
     path("moderate/", moderate.queue, name="moderate"),
     path("moderate/<int:question_id>/", moderate.review, name="review"),
+    path("moderate/<int:question_id>/redact/", moderate.redact, name="redact"),
     path("moderate/accounts/", approvals.review, name="approvals"),
     path("moderate/ban/", moderate.ban, name="ban"),
     path("moderate/log/", moderate.log, name="moderation-log"),

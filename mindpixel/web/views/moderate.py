@@ -17,8 +17,10 @@ from mindpixel.corpus.actions import moderating
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import moderation, questions
+from mindpixel.corpus.rules.redaction import is_redacted
 from mindpixel.corpus.rules.status import answers_for_rewording
 from mindpixel.people.rules import permissions
+from mindpixel.upkeep import redacting
 from mindpixel.web.forms import Form, choice_field, id_field
 from mindpixel.web.submissions import allow_retry, once_per_submission
 from mindpixel.web.visitors import get_current_person
@@ -85,6 +87,7 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
         # This is read before the flags and the history, so it never covers more than the page shows.
         "shown": moderation.get_review_state(question),
         "has_answer": any(answer is not None for answer in answers_for_rewording(question).values()),
+        "redacted": is_redacted(question.text),
         "refused": refused,
         "wording": request.POST.get("text", question.text),
         "flags": moderation.open_flags().filter(question=question).select_related("person"),
@@ -94,6 +97,33 @@ def review(request: HttpRequest, question_id: int) -> HttpResponse:
         "next_id": moderation.next_in_queue(after=question_id),
     }
     return allow_retry(render(request, "moderate/review.html", context | _last_decision(request)))
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@for_moderators
+@once_per_submission
+def redact(request: HttpRequest, question_id: int) -> HttpResponse:
+    """Say what redacting a question does, and do it once the moderator confirms."""
+    refused = ""
+    if request.method == "POST":
+        try:
+            redacting.redact_question(
+                moderator=get_current_person(request),
+                question_id=question_id,
+                shown=request.POST.get("shown"),
+            )
+        except Refusal as refusal:
+            refused = refusal.detail
+    question = questions.get_question(Question.objects.all(), question_id)
+    if is_redacted(question.text):
+        return redirect("review", question_id)
+    context = {
+        "question": question,
+        "shown": moderation.get_review_state(question),
+        "other_wordings": moderation.list_other_wordings(question),
+        "refused": refused,
+    }
+    return allow_retry(render(request, "moderate/redact.html", context))
 
 
 @require_POST
