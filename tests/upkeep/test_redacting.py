@@ -11,7 +11,7 @@ from django.db import connection
 
 from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.errors import Conflict, Forbidden
-from mindpixel.corpus.actions import moderating
+from mindpixel.corpus.actions import correcting, moderating
 from mindpixel.corpus.actions.caching import CACHED_STATISTICS
 from mindpixel.corpus.actions.contributing import DuplicateQuestion
 from mindpixel.corpus.models import Decision, Question
@@ -142,6 +142,16 @@ def test_a_redaction_cannot_be_undone_or_added_again(moderator, question):
         moderating.reverse_decision(moderator=moderator, decision_id=Decision.objects.latest("pk").pk)
     lookalike = make.question(make.fresh(question).text)
     moderating.approve_question(moderator=moderator, question_id=lookalike.pk)
+
+
+def test_a_wording_that_its_author_corrected_cannot_come_back_once_redacted(client, moderator):
+    old = make.question(TEXT)
+    correcting.correct_question(person=old.author, question_id=old.pk, text="Is theft bad?", answer=True)
+    client.force_login(moderator)
+    assert "not redacted with it. Is theft bad?" in words(client.get(f"/moderate/{old.pk}/redact/"))
+    redact(moderator, old)
+    with pytest.raises(DuplicateQuestion):
+        make.question(TEXT, author=old.author)
 
 
 def test_the_page_redacts_wordings_that_differ_only_in_case_and_lists_the_others(client, moderator, question):

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 
 from mindpixel.core.settling import NO, YES
-from mindpixel.corpus.actions import flagging, moderating
+from mindpixel.corpus.actions import correcting, flagging, moderating
 from mindpixel.corpus.models import Decision, Question
 from mindpixel.corpus.queries import exports
 from mindpixel.corpus.queries.questions import battery_questions
@@ -127,3 +127,14 @@ def test_an_anchor_sets_aside_the_provisional_answer_that_it_contradicts(staff):
     assert [row[2] for row in exports.question_rows(public=True)] == [None]
     make.votes(question, [YES] * 5)
     assert "The votes and the anchor disagree" in words(staff.get(f"/moderate/{question.pk}/"))
+
+
+def test_no_decision_or_reversal_republishes_what_its_author_withdrew(staff):
+    question = make.question("Is www.example.com cheap?")
+    page = staff.get(f"/moderate/{question.pk}/")
+    correcting.withdraw_question(person=question.author, question_id=question.pk)
+    page = send(staff, page, action="approve")
+    assert "Its author has withdrawn it." in words(page)
+    assert "can only be redacted" in words(send(staff, page, action="approve"))
+    assert staff.post("/moderate/reverse/", {"decision_id": Decision.objects.get().pk}).status_code == 409
+    assert make.fresh(question).status == "removed"

@@ -141,6 +141,8 @@ def erase_text(*, moderator: Person, question_id: int, shown: str | None = None)
         terms="",
         topic=question.topic if topic_is_common else DEFAULT_TOPIC,
         moderation=Moderation.REMOVED,
+        # Anyone may add a withdrawn question again.
+        withdrawn_at=None,
     )
     if not same_questions.exclude(fingerprint=None).exists():
         Question.objects.filter(pk=question_id).update(fingerprint=fingerprint(question.text))
@@ -220,11 +222,18 @@ def _refuse_redacted(question: Question) -> None:
         raise Conflict("This question has been redacted, and that cannot be changed.")
 
 
+def _require_changeable(question: Question) -> None:
+    """Refuse a question that no decision or reversal may bring back."""
+    _refuse_redacted(question)
+    if question.withdrawn_at:
+        raise Conflict("Its author has withdrawn or corrected this question, so it can only be redacted.")
+
+
 def _decide(
     moderator: Person | None, action: str, question: Question, note: str = "", **changes: Any
 ) -> Decision:
     """Apply the changes to a locked question, recount it, and log the decision."""
-    _refuse_redacted(question)
+    _require_changeable(question)
     flags = []
     if moderator:
         flags = list(question.flags.filter(reviewed=False).values_list("pk", flat=True))
@@ -245,7 +254,7 @@ def _restore(decision: Decision) -> None:
     """Put back what a decision on a question changed, and remove the rewording that it made, if any."""
     questions = [_lock_question(pk) for pk in (decision.question_id, decision.replacement_id) if pk]
     for question in questions:
-        _refuse_redacted(question)
+        _require_changeable(question)
     question_ids = [question.pk for question in questions]
     if Decision.objects.filter(question_id__in=question_ids, reversed_at=None, pk__gt=decision.pk).exists():
         raise Conflict("A later decision stands on this question. Reverse that one first.")

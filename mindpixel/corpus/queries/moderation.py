@@ -68,7 +68,14 @@ def list_other_wordings(question: Question) -> QuerySet[Question]:
     """Return the differently worded questions that this one replaced, or that replaced it."""
     same_ids = [same.pk for same in list_with_same_text(question)]
     rewordings = Decision.objects.filter(Q(question__in=same_ids) | Q(replacement__in=same_ids))
-    linked_ids = {pk for pair in rewordings.values_list("question", "replacement") for pk in pair if pk}
+    corrections = Question.objects.filter(
+        Q(pk__in=same_ids) | Q(corrected_to__in=same_ids), status=Status.REMOVED
+    )
+    pairs = [
+        *rewordings.values_list("question", "replacement"),
+        *corrections.values_list("pk", "corrected_to"),
+    ]
+    linked_ids = {pk for pair in pairs for pk in pair if pk}
     return Question.objects.filter(pk__in=linked_ids).exclude(pk__in=same_ids).order_by("pk")
 
 
@@ -103,6 +110,8 @@ def describe_changes(question: Question, shown: str) -> str:
 
 
 def _describe_last_decision(question: Question) -> str:
+    if question.withdrawn_at:
+        return "Its author has corrected it." if question.corrected_to_id else "Its author has withdrawn it."
     decisions = list_decisions().filter(question=question)
     decision = decisions.order_by(Coalesce("reversed_at", "created_at"), "pk").last()
     if decision is None:
