@@ -8,7 +8,7 @@ from statistics import NormalDist
 TAIL = 0.025
 
 
-def wilson(correct: int, size: int, *, tries: int = 1) -> tuple[float, float]:
+def wilson(correct: float, size: int, *, tries: int = 1) -> tuple[float, float]:
     """Return the 95% Wilson score interval of a share, widened to hold for all of `tries` at once."""
     z = NormalDist().inv_cdf(1 - TAIL / tries)
     centre = correct + z * z / 2
@@ -34,7 +34,12 @@ def difference(first: tuple[int, int], second: tuple[int, int]) -> tuple[float, 
 @lru_cache(maxsize=4096)
 def p_value(correct: int, size: int) -> float:
     """Return the exact probability that tossing a coin gets at least `correct` of `size` answers right."""
-    return sum(comb(size, k) for k in range(correct, size + 1)) / 2**size
+    # Each binomial coefficient is worked out from the last, which keeps a whole release of 20,000 quick.
+    ways, total = comb(size, correct), 0
+    for right in range(correct, size + 1):
+        total += ways
+        ways = ways * (size - right) // (right + 1)
+    return total / 2**size
 
 
 def paired_p_value(only_first: int, only_second: int) -> float:
