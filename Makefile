@@ -7,17 +7,25 @@ DATABASE ?= sqlite
 PYTEST := TEST_DATABASE=$(DATABASE) $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # These start real servers and browsers, and choose their own databases.
 SLOW_TESTS := tests/live tests/upgrade
+# These download two small language models, and need the hf extra.
+MODEL_TESTS := tests/models
 
-.PHONY: run test test-slow check format lock
+.PHONY: run hf test test-slow test-models check format lock
 
 run: .venv/installed
 	@$(BIN)/mindpixel serve $(ARGS)
 
+# Add PyTorch and transformers, for `mindpixel mist --hf`.
+hf: .venv/installed-hf
+
 test: .venv/installed-dev
-	$(PYTEST) $(addprefix --ignore ,$(SLOW_TESTS)) $(ARGS)
+	$(PYTEST) $(addprefix --ignore ,$(SLOW_TESTS) $(MODEL_TESTS)) $(ARGS)
 
 test-slow: .venv/installed-dev
 	$(PYTEST) $(SLOW_TESTS) $(ARGS)
+
+test-models: .venv/installed-dev .venv/installed-hf
+	$(BIN)/python -m pytest $(MODEL_TESTS) $(ARGS)
 
 check: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -48,4 +56,9 @@ lock: .venv/installed-dev
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	@echo "Installing the test tools."
 	@$(PIP) -r requirements-dev.txt
+	@touch $@
+
+.venv/installed-hf: .venv/installed constraints-hf.txt
+	@echo "Installing PyTorch and transformers. This is a large download, once."
+	@$(PIP) -c requirements.txt -c constraints-hf.txt -e '.[hf]'
 	@touch $@

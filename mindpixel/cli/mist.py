@@ -11,12 +11,14 @@ from mindpixel.cli.machine_options import add_machine_options, read_machine_sett
 from mindpixel.cli.mist_report import format_result
 from mindpixel.core import environment
 from mindpixel.core.battery_request import BatteryRequest, Option
+from mindpixel.core.text import MAX_NAME_LENGTH, clean_line
 from mindpixel.machines.backends import build_machine
 
 
 def add_commands(commands: Commands) -> None:
     parser = add_command(commands, "mist", run_mist)
     add_machine_options(parser)
+    parser.add_argument("--name", type=_parse_name, help="the name in the result and its citation")
     battery = parser.add_argument_group("the battery")
     battery.add_argument(
         "--site", metavar="URL", help="default: the local corpus; MINDPIXEL_KEY names the machine"
@@ -28,6 +30,12 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
 
+def _parse_name(text: str) -> str:
+    if not 0 < len(name := clean_line(text)) <= MAX_NAME_LENGTH:
+        raise argparse.ArgumentTypeError(f"a name has 1 to {MAX_NAME_LENGTH} characters")
+    return name
+
+
 def _argument_settings(option: Option) -> dict[str, Any]:
     """Return argparse's arguments for one field of a battery request."""
     if option.type is bool:
@@ -37,7 +45,7 @@ def _argument_settings(option: Option) -> dict[str, Any]:
 
 
 def run_mist(options: argparse.Namespace) -> None:
-    """Run a baseline, a program or a language model through a battery, and print its score.
+    """Run a baseline, a program, a language model or recorded answers through a battery, and print its score.
 
     After an interruption, the same command resumes.
     """
@@ -45,6 +53,8 @@ def run_mist(options: argparse.Namespace) -> None:
 
     home = environment.ensure_data_folder()
     request = BatteryRequest(**{name: getattr(options, name) for name in BatteryRequest.options()})
+    # This comes before a model is downloaded and loaded, which can take minutes.
+    request.validate()
     if options.baseline and environment.read_text("MINDPIXEL_KEY"):
         print_status("MINDPIXEL_KEY is set, so this baseline's answers count towards that machine's score.")
     settings = read_machine_settings(options) | {"seed": request.seed}
@@ -53,7 +63,7 @@ def run_mist(options: argparse.Namespace) -> None:
         closing(build_machine(settings, notify=print_status)) as machine,
         connect_to_site(options.site) as site,
     ):
-        runner = BatteryRunner(site, machine, home, print_status, progress_bar)
+        runner = BatteryRunner(site, machine, home, print_status, progress_bar, options.name)
         for result in runner.run(request, retrial=options.retrial, fresh=options.fresh):
             results.append(result)
             if not options.json:

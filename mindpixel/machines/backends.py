@@ -16,6 +16,7 @@ from mindpixel.machines.base import BaseMachine, MachineSettings, Notify
 DEFAULT_TIMEOUT_SECONDS = 300
 DEFAULT_MAX_TOKENS = 1024
 DEFAULT_CONCURRENCY = 4
+DEFAULT_BATCH_SIZE = 32
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Backend:
     conversation_choices: tuple[str, ...] = ()
 
 
+PROMPT = Setting("prompt", str, "the question replaces {question}, or else follows", "TEXT")
+
 BACKENDS = [
     Backend(
         Setting("baseline", str, "a built-in machine with no understanding"),
@@ -75,7 +78,7 @@ BACKENDS = [
                 "URL",
                 required_example="http://127.0.0.1:11434/v1 for Ollama",
             ),
-            Setting("prompt", str, "the question replaces {question}, or else follows", "TEXT"),
+            PROMPT,
             Setting("temperature", float, "default: 0", "T", default=0, limits=(0, 2)),
             Setting(
                 "max_tokens",
@@ -100,6 +103,26 @@ BACKENDS = [
                 default=False,
             ),
         ),
+    ),
+    Backend(
+        Setting("hf", str, "a Hugging Face model's name or folder, run on this computer", "MODEL"),
+        builder="mindpixel.machines.local_model:build",
+        settings=(
+            PROMPT,
+            Setting("revision", str, "a branch, tag or commit of the model (default: main)", "COMMIT"),
+            Setting(
+                "batch_size",
+                int,
+                f"questions at once (default: {DEFAULT_BATCH_SIZE})",
+                "N",
+                default=DEFAULT_BATCH_SIZE,
+                limits=(1, 4096),
+            ),
+        ),
+    ),
+    Backend(
+        Setting("answers", str, "recorded answers: question,answer[,probability]", "FILE"),
+        builder="mindpixel.machines.recorded:build",
     ),
 ]
 

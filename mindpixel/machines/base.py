@@ -2,12 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from mindpixel.core.errors import Refusal
 
 # Free text for the site to read, a plain yes or no, or None for a question that was skipped.
-Answer = str | bool | None
+Reply = str | bool | None
+
+
+class Prediction(NamedTuple):
+    """A reply together with the probability that the right answer is yes."""
+
+    reply: Reply
+    probability: float
+
+
+Answer = Reply | Prediction
 # Pairs of a question's id and its answer.
 AnswerStream = Generator[tuple[int, Answer], None, None]
 # The values of a machine's flags as plain JSON, such as {"command": "python bot.py", "timeout": 60}.
@@ -82,8 +92,36 @@ class BaseMachine(ABC):
         """Release any process or connection that the machine holds."""
 
 
+def join_answer(reply: Reply, probability: float | None) -> Answer:
+    """Return the reply, as a `Prediction` if it has a probability."""
+    return reply if probability is None else Prediction(reply, probability)
+
+
+def split_answer(answer: Answer) -> tuple[Reply, float | None]:
+    """Return an answer's reply, and its probability if it has one."""
+    return answer if isinstance(answer, Prediction) else (answer, None)
+
+
+def answer_as_json(answer: Answer) -> dict[str, Any]:
+    """Return an answer's fields as the API takes them."""
+    reply, probability = split_answer(answer)
+    return {"answer": reply} if probability is None else {"answer": reply, "probability": probability}
+
+
+def answer_from_json(fields: Mapping[str, Any]) -> Answer:
+    """Return the answer in the fields `answer` and `probability`, and refuse a value of the wrong kind."""
+    reply, probability = fields["answer"], fields.get("probability")
+    # The types are checked exactly, so that 1 is never read as yes, nor true as a probability.
+    if not isinstance(reply, str | bool | None):
+        raise Refusal("The answer must be a string, a boolean or null.")
+    if probability is not None and not (type(probability) in (int, float) and 0 <= probability <= 1):
+        raise Refusal("The probability of yes must be a number from 0 to 1.")
+    return join_answer(reply, probability)
+
+
 def answer_as_text(answer: Answer) -> str:
     """Return an answer as a message in a conversation."""
-    if isinstance(answer, bool):
-        return "Yes." if answer else "No."
-    return answer or ""
+    reply, _ = split_answer(answer)
+    if isinstance(reply, bool):
+        return "Yes." if reply else "No."
+    return reply or ""

@@ -1,6 +1,7 @@
 """Any program as a machine. The program reads one question a line and writes one answer a line."""
 
 import hashlib
+import json
 import os
 import re
 import shlex
@@ -12,6 +13,7 @@ from typing import Any
 
 from mindpixel.core.answers import read_answer
 from mindpixel.core.errors import Refusal
+from mindpixel.files.rows import quote_value
 from mindpixel.machines.base import (
     Answer,
     AnswerStream,
@@ -19,6 +21,10 @@ from mindpixel.machines.base import (
     MachineSettings,
     MisalignedAnswers,
     Notify,
+    answer_as_text,
+    answer_from_json,
+    join_answer,
+    split_answer,
 )
 from mindpixel.machines.command_conversation import CommandConversation
 from mindpixel.machines.credentials import hide_secrets
@@ -61,7 +67,7 @@ class Command(BaseMachine):
         """
         reusable = {}
         for question_id, answer in saved.items():
-            if read_answer(str(answer)) is None:
+            if read_answer(answer_as_text(answer)) is None:
                 break
             reusable[question_id] = answer
         return reusable
@@ -158,6 +164,22 @@ def _send_questions(process: Process, questions: Iterable[str]) -> None:
 
 
 def _line_to_answer(line: bytes) -> Answer:
-    """Return the answer in a line. An empty line skips the question."""
+    """Return the answer in a line, which is text or a JSON object. An empty line skips the question."""
     text = decode_line(line)
-    return shorten_reply(text) if text else None
+    fields = _parse_prediction(text)
+    try:
+        reply, probability = split_answer(answer_from_json(fields) if fields else text)
+    except Refusal as refusal:
+        raise Refusal(f"The program wrote {quote_value(hide_secrets(text))}. {refusal.detail}") from None
+    if isinstance(reply, str):
+        reply = shorten_reply(reply) if reply else None
+    return join_answer(reply, probability)
+
+
+def _parse_prediction(text: str) -> dict[str, Any] | None:
+    """Return the line's JSON object if it has an answer and a probability. Any other line is only text."""
+    try:
+        fields = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    return fields if isinstance(fields, dict) and {"answer", "probability"} <= fields.keys() else None

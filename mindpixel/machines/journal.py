@@ -10,7 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from mindpixel.machines.base import Answer
+from mindpixel.machines.base import Answer, answer_as_json, answer_from_json
 
 
 class Journal:
@@ -25,14 +25,14 @@ class Journal:
         with suppress(FileNotFoundError, ValueError, LookupError, TypeError), path.open("rb") as lines:
             self.battery_id = json.loads(next(lines, b""))["battery"]
             for entry in map(json.loads, lines):
-                self.answers[entry["id"]] = entry["answer"]
+                self.answers[entry["id"]] = answer_from_json(entry)
                 self.run = entry.get("run", self.run)
 
     def start(self, battery_id: str, answers: Mapping[int, Answer]) -> None:
         """Replace the file with one that has only this battery and these answers."""
         self.battery_id, self.answers, self.run = battery_id, dict(answers), {}
         entries: list[dict[str, Any]] = [{"battery": battery_id}]
-        entries += [{"id": question_id, "answer": answer} for question_id, answer in answers.items()]
+        entries += [{"id": question_id, **answer_as_json(answer)} for question_id, answer in answers.items()]
         draft = self._path.with_suffix(".draft")
         # The file is private, because whoever reads a battery's id can answer it.
         draft.touch(mode=0o600)
@@ -45,7 +45,7 @@ class Journal:
         The description is saved because a run that resumes with nothing left to ask cannot learn again
         which parameters the server accepted.
         """
-        entry: dict[str, Any] = {"id": question_id, "answer": answer}
+        entry: dict[str, Any] = {"id": question_id, **answer_as_json(answer)}
         if run != self.run:
             entry["run"] = run
         with self._path.open("a", encoding="ascii") as file:

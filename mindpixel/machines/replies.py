@@ -4,6 +4,7 @@ import json
 import re
 
 from mindpixel.core.answers import read_answer, without_thinking
+from mindpixel.machines.base import Answer, join_answer, split_answer
 
 # A thousand replies of this size, with their ids, fit in the 2 MiB that the site accepts.
 MAX_REPLY_BYTES = 1500
@@ -23,6 +24,14 @@ def shorten_reply(reply: str) -> str:
     if len(json.dumps(text)) <= MAX_REPLY_BYTES and read_answer(text) == reading:
         return text
     return _READING_AS_TEXT[reading]
+
+
+def reduce_to_reading(answer: Answer) -> Answer:
+    """Return the answer with any reply in words replaced by how it is read."""
+    reply, probability = split_answer(answer)
+    return (
+        join_answer(_READING_AS_TEXT[read_answer(reply)], probability) if isinstance(reply, str) else answer
+    )
 
 
 def find_answer_before_cut(text: str) -> str | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Expired, Refusal
@@ -34,6 +35,8 @@ class BatteryRunner:
     notify: Notify
     # Takes a label, and gives a function that is called with the number done and the total.
     progress_bar: Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
+    # The public name of the taker, if it is not the one that the machine gives itself.
+    name: str | None = None
 
     def run(
         self, request: BatteryRequest, *, retrial: bool = False, fresh: bool = False
@@ -44,6 +47,8 @@ class BatteryRunner:
         The first journal is kept until the retrial is graded, so that the retrial can be resumed too.
         """
         identity = [self.site.identity, self.machine.identity, request.as_json()]
+        # One script may stand for several models, which must not resume each other's runs.
+        identity += [self.name] if self.name else []
         with open_journal(self.home, identity) as journal:
             if fresh:
                 journal.discard()
@@ -132,5 +137,9 @@ class BatteryRunner:
             show_progress(len(journal.answers), battery["size"])
             for question_id, answer in answers:
                 # The description can change during a run, as when a server refuses the temperature.
-                journal.record_answer(question_id, answer, self.machine.describe() | run_details)
+                journal.record_answer(question_id, answer, self._describe_run() | run_details)
                 show_progress(len(journal.answers), battery["size"])
+
+    def _describe_run(self) -> dict[str, Any]:
+        run = self.machine.describe()
+        return run | {"model": self.name, "source": run["model"]} if self.name else run

@@ -6,10 +6,12 @@ from urllib.parse import quote
 
 import httpx
 
+from mindpixel.core.batteries import MAX_SIZE
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Refusal
 from mindpixel.machines import transport
-from mindpixel.machines.base import Answer, Notify
+from mindpixel.machines.base import Answer, Notify, answer_as_json
+from mindpixel.machines.replies import reduce_to_reading
 
 # A JSON object as the API returns it.
 Document = Mapping[str, Any]
@@ -70,7 +72,10 @@ class RemoteSite:
         return self._request("GET", ["batteries", battery_id], BATTERY_FIELDS)
 
     def grade_battery(self, battery_id: str, answers: Mapping[int, Answer], run: dict[str, Any]) -> Document:
-        entries = [{"id": question_id, "answer": answers[question_id]} for question_id in sorted(answers)]
+        if len(answers) > MAX_SIZE:
+            # The replies to a whole release would not fit in one request.
+            answers = {item_id: reduce_to_reading(answer) for item_id, answer in answers.items()}
+        entries = [{"id": item_id, **answer_as_json(answers[item_id])} for item_id in sorted(answers)]
         body = {"answers": entries, "run": run}
         return self._request("POST", ["batteries", battery_id, "answers"], RESULT_FIELDS, body)
 

@@ -1,0 +1,76 @@
+"""Read the answers that one or more models gave, as `mist --answers` and `compare` take them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from mindpixel.core.errors import BadFile, Refusal
+from mindpixel.core.text import MAX_LENGTH, clean_line, refuse_oversized
+from mindpixel.files.layout import ANSWER_NAMES, QUESTION_NAMES, Layout
+from mindpixel.files.reading import parse_records, read_records
+from mindpixel.files.rows import Rejected, quote_value
+from mindpixel.files.values import read_answer_word, read_id, read_share
+
+_LAYOUT = Layout(
+    {
+        "model": "model modelname modelid system",
+        "question": QUESTION_NAMES,
+        "item": "item itemid id questionid qid",
+        "answer": f"{ANSWER_NAMES} reply prediction output",
+        "probability": "probability prob pyes probyes probabilityyes probabilityofyes yesprobability",
+    },
+    needs=[["question", "item"], ["answer", "probability"]],
+)
+_REPLY_BY_WORD: dict[str | None, bool | None] = {"yes": True, "no": False, "": None}
+
+
+@dataclass(frozen=True, slots=True)
+class RecordedAnswer:
+    """One row of recorded answers. `model`, `question` and `item` are empty if the file lacks them."""
+
+    line: int
+    model: str
+    question: str
+    item: str
+    # A plain yes or no, a reply in words that is still to be read, or None for a skipped question.
+    reply: bool | str | None
+    probability: float | None
+
+
+def read_recorded_answers(path: Path) -> Iterator[RecordedAnswer]:
+    """Yield each answer in the file.
+
+    A row that cannot be used refuses the whole file, because a score from the other rows would be wrong.
+    """
+    for row in parse_records(read_records(path, _LAYOUT, None), _parse_answer):
+        if isinstance(row, Rejected):
+            raise BadFile(f"{path.name}, line {row.line}: {row.cause}")
+        yield row
+
+
+def _parse_answer(
+    line: int,
+    model: str | None,
+    question: str | None,
+    item: str | None,
+    answer: str | None,
+    share: str | None,
+) -> RecordedAnswer:
+    for cell, what in ((question, "A question"), (model, "A model's name"), (item, "An item's id")):
+        refuse_oversized(cell or "", limit=MAX_LENGTH, what=what)
+    question, item = clean_line(question or ""), read_id(item)
+    if not question and not item:
+        raise Refusal("The row has no question.")
+    try:
+        probability = read_share(share)
+    except Refusal:
+        raise Refusal(f"The probability {quote_value(share or '')} is not a number from 0 to 1.") from None
+    reply: bool | str | None
+    if answer is None:
+        reply = None if probability is None else probability > 0.5
+    elif answer.strip().lstrip("-").replace(".", "", 1).isdigit() and read_answer_word(answer) is None:
+        # In a file coded 1 and 2, or 1 and -1, every no would otherwise pass as an unreadable reply.
+        raise Refusal(f"The answer {quote_value(answer)} is a number other than 1 for yes or 0 for no.")
+    else:
+        reply = _REPLY_BY_WORD.get(read_answer_word(answer), answer)
+    return RecordedAnswer(line, read_id(model), question, item, reply, probability)
