@@ -119,6 +119,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "mindpixel.web.visitors.page_context",
+                "mindpixel.web.drafts.draft_context",
             ],
             "builtins": ["mindpixel.web.filters", "mindpixel.web.charts", "mindpixel.web.number_words"],
         },

@@ -9,6 +9,7 @@ from django.utils.cache import patch_cache_control
 from django_htmx.middleware import HtmxDetails
 
 from mindpixel.corpus.queries import moderation
+from mindpixel.interview.queries.flags import count_waiting_interviews
 from mindpixel.mist.queries import approvals
 from mindpixel.people.models import Person
 from mindpixel.people.queries import guests
@@ -102,9 +103,10 @@ def page_context(request: HttpRequest) -> dict[str, Any]:
     first_token = request.COOKIES.get(FIRST_GUEST_COOKIE, "")
     return {
         "private_site": not settings.SITE_URL,
-        # These three are functions, so that only a page that shows them runs the queries.
+        # These four are functions, so that only a page that shows them runs the queries.
         "queue_length": moderation.queue_length,
         "accounts_waiting": lambda: approvals.list_waiting().count(),
+        "interviews_waiting": count_waiting_interviews,
         "can_hand_back": lambda: _can_hand_back(request, first_token),
         "quorum": settings.QUORUM,
         "browser_is_shared": bool(first_token),

@@ -7,7 +7,7 @@ from django.contrib.auth.models import Permission
 from django.test import Client
 
 from mindpixel.corpus.actions import flagging, moderating
-from mindpixel.interview.actions import prompts
+from mindpixel.interview.actions import prompts, reviewing
 from mindpixel.mist.actions import machines
 from mindpixel.people.actions import guests, shared_browsers, submissions
 from mindpixel.people.queries.guests import get_guest
@@ -25,6 +25,7 @@ def fill():
     make.question()
     make.interview(offer=True)
     make.judgment()
+    reviewing.review_interview(moderator=operator, interview_id=make.flagged_interview().pk, blocked=True)
     prompts.add_prompt(moderator=operator, phase="memory", text="Recall a door.")
     rooms.start(rooms.game(2))
     Client().force_login(operator)

@@ -141,6 +141,13 @@ def judgment(score=3, *, human=True, person=None):
     return judging.judge_case(person=person, ticket=ticket, scores=dict.fromkeys(SCALES, score), human=human)
 
 
+def flagged_interview():
+    """A machine's interview that one guest has flagged."""
+    flagged, judge = interview(offer=True), guest()
+    judging.skip_case(person=judge, ticket=interviews.get_ticket_signer(judge).sign(flagged.pk), flagged=True)
+    return flagged
+
+
 def at_once(count, action):
     """Call action(n) from that many threads together, and return the outcomes."""
     barrier = Barrier(count)

@@ -66,6 +66,9 @@ TABLE = [
     ("/interview/{machines_page}/", {"position": "1", "text": "Mine."}, 400, {}),
     ("/interview/{machines_page}/change/", {"action": "delete"}, 404, {"owner": 302}),
     ("/interview/judge/", {"ticket": "1:forged", "pass": "flag"}, 409, {"banned": 403}),
+    ("/interview/flags/", None, 200, STAFF),
+    ("/interview/flags/{flagged}/", None, 200, STAFF),
+    ("/interview/flags/{flagged}/", {"action": "allow"}, 302, STAFF),
     ("/interview/prompts/", None, 200, STAFF),
     ("/interview/prompts/", {"phase": "memory", "text": "Recall a door."}, 302, STAFF),
     ("/api/v1/interviews", {}, 201, {}),
@@ -114,6 +117,7 @@ def world(db, settings, tmp_path):
     )
     names = {
         "persons_page": persons.slug,
+        "flagged": make.flagged_interview().pk,
         "persons_key": persons.key,
         "machines_page": machines_own.slug,
         "machines_key": machines_own.key,

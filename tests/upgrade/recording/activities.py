@@ -132,6 +132,8 @@ def add_interviews(site, *, operator, guest, machine):
         judge.post(
             "/interview/judge/", ticket=field(judge.get("/interview/judge/"), "ticket"), **{"pass": choice}
         )
+    flagged = site.rows("interview_judgment", flagged=True)[0]["interview_id"]
+    operator.post(f"/interview/flags/{flagged}/", action="block")
     unfinished = machine.api("interviews", {"form": "short"})["id"]
     machine.api(f"interviews/{unfinished}/answers", {"position": 1, "answer": "Yes."})
     return unfinished
