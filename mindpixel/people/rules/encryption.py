@@ -1,26 +1,24 @@
 """Encrypting a stored value with a random secret that only the visitor's browser holds.
 
-The standard library has no cipher, so SHAKE-256 of a nonce and the secret is the key stream. This hides the
-value from anyone who reads the database or a backup. It does not detect changes to the stored bytes.
+This hides the value from anyone who reads the database or a backup.
 """
 
-import hashlib
-import secrets
+import base64
+import hmac
 
-NONCE_BYTES = 16
+from cryptography.fernet import Fernet
 
 
 def encrypt(value: bytes, secret: bytes) -> bytes:
-    """Return a random nonce, followed by the encrypted value."""
-    nonce = secrets.token_bytes(NONCE_BYTES)
-    return nonce + _apply_key_stream(value, nonce + secret)
+    return _build_cipher(secret).encrypt(value)
 
 
 def decrypt(stored: bytes, secret: bytes) -> bytes:
     """Return the value that `encrypt` was given with the same secret."""
-    return _apply_key_stream(stored[NONCE_BYTES:], stored[:NONCE_BYTES] + secret)
+    return _build_cipher(secret).decrypt(stored)
 
 
-def _apply_key_stream(value: bytes, seed: bytes) -> bytes:
-    stream = hashlib.shake_256(seed).digest(len(value))
-    return (int.from_bytes(value) ^ int.from_bytes(stream)).to_bytes(len(value))
+def _build_cipher(secret: bytes) -> Fernet:
+    # The secret's plain hash is stored, to find the row by. So the key must be a different one.
+    key = hmac.digest(secret, b"mindpixel encryption key", "sha256")
+    return Fernet(base64.urlsafe_b64encode(key))
