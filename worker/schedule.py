@@ -7,7 +7,7 @@ from mindpixel.corpus.actions import caching, refitting, settling
 from mindpixel.db import locks
 from mindpixel.mist.actions.baselines import run_baselines
 from mindpixel.rooms.actions import replying
-from mindpixel.upkeep import snapshots, sweeping, unsealing
+from mindpixel.upkeep import redacting, snapshots, sweeping, unsealing
 
 
 class Task(NamedTuple):
@@ -22,12 +22,13 @@ class Task(NamedTuple):
 
 
 def rebuild_cached_values() -> None:
-    """Rebuild the statistics, the consensus and the snapshot, if they are stale.
+    """Finish any redaction, and rebuild the statistics, the consensus and the snapshot if they are stale.
 
     Only one worker does this at a time, so that slow rebuilds never take every worker away from settling.
     """
     with locks.site_lock(locks.REBUILDING, wait=False) as held:
         if held:
+            redacting.CACHED_REDACTIONS.rebuild_if_stale()
             caching.CACHED_STATISTICS.rebuild_if_stale()
             refitting.CACHED_CONSENSUS.rebuild_if_stale()
             snapshots.CACHED_SNAPSHOT.rebuild_if_stale()

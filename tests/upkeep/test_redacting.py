@@ -24,6 +24,7 @@ from mindpixel.rooms.models import Room
 from mindpixel.upkeep import redacting, snapshots
 from tests.support import make
 from tests.support.pages import field, words
+from worker.schedule import rebuild_cached_values
 
 pytestmark = pytest.mark.django_db
 
@@ -179,7 +180,7 @@ def test_the_worker_clears_snapshots_statistics_and_late_copies(site_home, moder
     late = make.draw(size=10)
     redact(moderator, question)
     late.save()
-    redacting.CACHED_REDACTIONS.rebuild_if_stale()
+    rebuild_cached_values()
     assert not tables_with_the_text()
     snapshots.redact_snapshots([make.fresh(question)])
     snapshot = snapshots.list_snapshots()[-1]
