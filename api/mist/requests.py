@@ -8,9 +8,10 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from api.parsing import refuse_unknown_fields
-from mindpixel.core.batteries import MAX_SIZE
+from mindpixel.core.batteries import MAX_WHOLE_SIZE
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.mist.rules.readings import Answer
+from mindpixel.core.errors import Refusal
+from mindpixel.machines.base import Answer, answer_from_json
 
 MAX_RUN_BYTES = 4096
 OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
@@ -38,7 +39,7 @@ class BatteryRequestSerializer(serializers.Serializer):
 @extend_schema_field(
     {
         "type": "array",
-        "maxItems": MAX_SIZE,
+        "maxItems": MAX_WHOLE_SIZE,
         "items": {
             "type": "object",
             "required": ["id", "answer"],
@@ -46,6 +47,13 @@ class BatteryRequestSerializer(serializers.Serializer):
             "properties": {
                 "id": {"type": "integer", "minimum": 1},
                 "answer": {"anyOf": [{"type": "string", "nullable": True}, {"type": "boolean"}]},
+                "probability": {
+                    "type": "number",
+                    "minimum": 0,
+                    "maximum": 1,
+                    "nullable": True,
+                    "description": "The probability that the right answer is yes.",
+                },
             },
         },
     }
@@ -57,20 +65,21 @@ class AnswersField(serializers.Field):
     """
 
     def to_internal_value(self, data: Any) -> list[tuple[int, Answer]]:
-        if not isinstance(data, list) or len(data) > MAX_SIZE:
-            raise serializers.ValidationError(f"Send a list of at most {MAX_SIZE} answers.")
+        if not isinstance(data, list) or len(data) > MAX_WHOLE_SIZE:
+            raise serializers.ValidationError(f"Send a list of at most {MAX_WHOLE_SIZE:,} answers.")
+        answers = []
         for number, entry in enumerate(data, 1):
             if isinstance(entry, dict):
-                refuse_unknown_fields(entry, ("id", "answer"))
+                refuse_unknown_fields(entry, ("id", "answer", "probability"))
             if not (isinstance(entry, dict) and type(entry.get("id")) is int and "answer" in entry):
                 raise serializers.ValidationError(
                     f'Entry {number} must look like {{"id": 1, "answer": "yes"}}.'
                 )
-            if not isinstance(entry["answer"], str | bool | None):
-                raise serializers.ValidationError(
-                    f"Entry {number} must answer with a string, a boolean or null."
-                )
-        return [(entry["id"], entry["answer"]) for entry in data]
+            try:
+                answers.append((entry["id"], answer_from_json(entry)))
+            except Refusal as refusal:
+                raise serializers.ValidationError(f"Entry {number}: {refusal.detail}") from None
+        return answers
 
 
 class RunSerializer(serializers.Serializer):

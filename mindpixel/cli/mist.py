@@ -11,7 +11,7 @@ from mindpixel.cli.machine_options import add_machine_options, read_machine_sett
 from mindpixel.cli.mist_report import format_result
 from mindpixel.core import environment
 from mindpixel.core.battery_request import BatteryRequest, Option
-from mindpixel.core.text import MAX_NAME_LENGTH, clean_line
+from mindpixel.core.text import MAX_MACHINE_NAME_LENGTH, clean_line
 from mindpixel.machines.backends import build_machine
 
 
@@ -31,8 +31,8 @@ def add_commands(commands: Commands) -> None:
 
 
 def _parse_name(text: str) -> str:
-    if not 0 < len(name := clean_line(text)) <= MAX_NAME_LENGTH:
-        raise argparse.ArgumentTypeError(f"a name has 1 to {MAX_NAME_LENGTH} characters")
+    if not 0 < len(name := clean_line(text)) <= MAX_MACHINE_NAME_LENGTH:
+        raise argparse.ArgumentTypeError(f"a name has 1 to {MAX_MACHINE_NAME_LENGTH} characters")
     return name
 
 

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from mindpixel.core.errors import Conflict
 
 MAX_SIZE = 1000
+# The limit for a battery that holds the whole of a release.
+MAX_WHOLE_SIZE = 20_000
+MAX_PAIR_LENGTH = 100
 DEFAULT_SIZE = 50
 MIN_SEALED_SIZE = 50
 
@@ -24,6 +27,7 @@ class Mindpixel(NamedTuple):
     language: str
     basis: str  # who gave the answer: "voted", "model-written" or "imported"
     question_id: int | None = None
+    pair: str = ""  # a name that it shares with its other half, if it has one
 
     @property
     def provisional(self) -> bool:

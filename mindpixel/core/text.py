@@ -10,7 +10,7 @@ from mindpixel.core.normalization import normalize
 MIN_LENGTH = 3
 MAX_LENGTH = 300
 MAX_TOPIC_LENGTH = 40
-MAX_NAME_LENGTH = 60  # of a machine
+MAX_MACHINE_NAME_LENGTH = 60
 MAX_LANGUAGE_LENGTH = 21
 MAX_ANSWER_LENGTH = 5000  # in an interview
 # Tidying drops spaces and joins accents to letters, so a text may arrive this far over its limit.

@@ -11,8 +11,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from mindpixel.core import scoring
-from mindpixel.core.batteries import Mindpixel
-from mindpixel.core.text import clean_line
+from mindpixel.core.batteries import MAX_PAIR_LENGTH, Mindpixel
+from mindpixel.core.text import MAX_MACHINE_NAME_LENGTH, clean_line
 from mindpixel.corpus.models import Pool
 from mindpixel.corpus.rules.redaction import is_redacted
 from mindpixel.people.models import Person
@@ -20,7 +20,6 @@ from mindpixel.people.models import Person
 # How long a battery can be answered. The page that starts a test calls this "a week".
 BATTERY_LIFETIME = timedelta(days=7)
 MAX_NOTE_LENGTH = 300
-MAX_NAME_LENGTH = 60
 MAX_VERSION_LENGTH = 40
 
 BATTERY_ID_LENGTH = 30
@@ -49,7 +48,7 @@ class Machine(models.Model):
     """One version of a program under test. A baseline has no owner."""
 
     owner = models.ForeignKey(Person, models.PROTECT, null=True, related_name="machines")
-    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    name = models.CharField(max_length=MAX_MACHINE_NAME_LENGTH)
     version = models.CharField(max_length=MAX_VERSION_LENGTH)
     key_hash = models.CharField(max_length=64, unique=True, null=True, editable=False)
     key_hint = models.CharField(max_length=12, blank=True, help_text="The start of its key.")
@@ -150,6 +149,7 @@ class ReleaseItem(models.Model):
     topic = models.CharField(max_length=40)
     language = models.CharField(max_length=24)
     basis = models.CharField(max_length=20)
+    pair = models.CharField(max_length=MAX_PAIR_LENGTH, blank=True, db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(name="release_position", fields=["release", "position"])]
@@ -174,6 +174,8 @@ class Battery(models.Model):
     topic = models.CharField(max_length=40, blank=True)
     release = models.CharField(max_length=60, blank=True)
     seed = models.BigIntegerField(null=True)
+    whole = models.BooleanField(default=False, help_text="It holds all of its release, balanced or not.")
+    pairs = models.BooleanField(default=False, help_text="It holds whole pairs, which are scored together.")
     departs_from_seed = models.BooleanField(
         default=False, help_text="Its seed gives a redacted item, so another site would draw other items."
     )
@@ -262,6 +264,7 @@ class GradedItem(NamedTuple):
     position: int
     mindpixel: Mindpixel
     reading: str
+    probability: float | None = None
 
     @property
     def answer(self) -> bool | None:
@@ -283,6 +286,7 @@ class Result(models.Model):
     id = models.CharField(primary_key=True, max_length=24, default=new_id)
     battery = models.OneToOneField(Battery, models.PROTECT, related_name="result")
     readings = models.TextField()
+    probabilities = models.JSONField(null=True, help_text="Each item's probability of yes, if any was given.")
     size = models.IntegerField()
     correct = models.IntegerField()
     consistency = models.FloatField(null=True, help_text="On a retrial, the share answered as before.")
@@ -306,8 +310,9 @@ class Result(models.Model):
 
     @cached_property
     def graded(self) -> list[GradedItem]:
-        pairs = zip(self.battery.mindpixels, self.readings, strict=True)
-        return [GradedItem(position, *pair) for position, pair in enumerate(pairs, 1)]
+        probabilities = self.probabilities or [None] * self.size
+        rows = zip(self.battery.mindpixels, self.readings, probabilities, strict=True)
+        return [GradedItem(position, *row) for position, row in enumerate(rows, 1)]
 
     @property
     def taker(self) -> str:
@@ -318,7 +323,7 @@ class Result(models.Model):
             return str(self.battery.machine)
         model_name = (self.run or {}).get("model")
         if isinstance(model_name, str) and model_name.strip():
-            return clean_line(model_name)[:MAX_NAME_LENGTH]
+            return clean_line(model_name)[:MAX_MACHINE_NAME_LENGTH]
         return "A program"
 
     @property

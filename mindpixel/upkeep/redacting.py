@@ -90,8 +90,9 @@ def _find_release_items(text: str) -> list[ReleaseItem]:
 
 
 def _find_holders(model: type[Holder], original: Original) -> list[str | int]:
-    """Return the keys of the rows whose JSON may hold the question. An item's id ends its array."""
-    needles = {f", {pk}]" for pk in original.ids}
+    """Return the keys of the rows whose JSON may hold the question."""
+    # An item's id is followed by the name of its pair, or ends an array that an older version stored.
+    needles = {f", {pk}{ending}" for pk in original.ids for ending in (', "', "]")}
     # SQLite keeps JSON with other characters than ASCII escaped, and PostgreSQL does not.
     needles |= {
         json.dumps(text, ensure_ascii=escaped) for text in original.texts for escaped in (True, False)

@@ -52,7 +52,17 @@ def test_skipped_and_unreadable_are_counted_apart_from_wrong(api, key):
     result = api(f"batteries/{battery['id']}/answers", body)
     assert [result[name] for name in ("correct", "wrong", "unanswered", "unreadable")] == [1, 1, 1, 1]
     assert [item["answer"] for item in result["items"][2:]] == [None, None]
-    assert set(result["items"][0]) == {"id", "question_id", "text", "answer", "expected", "provisional"}
+    assert set(result["items"][0]) == {
+        "id",
+        "question_id",
+        "text",
+        "answer",
+        "expected",
+        "provisional",
+        "topic",
+        "probability",
+        "pair",
+    }
     assert (result["run"], result["provisional_share"], result["seed"]) == ({"model": "m"}, 1, None)
 
 

@@ -9,6 +9,7 @@ from django.db import IntegrityError, transaction
 from mindpixel.core.answers import READER_VERSION
 from mindpixel.core.errors import Conflict, Forbidden
 from mindpixel.corpus.actions.seen import mark_seen
+from mindpixel.machines.base import Answer
 from mindpixel.mist.actions import entries
 from mindpixel.mist.models import Battery, Machine, Result
 from mindpixel.mist.queries.batteries import get_battery_result, list_question_ids
@@ -16,7 +17,7 @@ from mindpixel.mist.queries.people_scores import is_first_closed_book_test
 from mindpixel.mist.rules.expiry import expired_error, is_expired
 from mindpixel.mist.rules.people_baseline import can_join_baseline
 from mindpixel.mist.rules.permissions import key_was_revoked, require_taker
-from mindpixel.mist.rules.readings import Answer, to_reading, to_readings
+from mindpixel.mist.rules.readings import read_answers, to_reading
 from mindpixel.mist.rules.scores import compute_consistency
 from mindpixel.people.models import Person
 
@@ -39,7 +40,8 @@ def grade_battery(
             "The key that drew this battery has been revoked. Send the answers with the machine's new key.",
             code="key_revoked",
         )
-    return _grade_once(battery, to_readings(answers, battery.size), run)
+    readings, probabilities = read_answers(answers, battery.size)
+    return _grade_once(battery, readings, probabilities=probabilities, run=run)
 
 
 @transaction.atomic
@@ -61,7 +63,7 @@ def answer_item(
     if question_id := battery.mindpixels[position - 1].question_id:
         mark_seen(person=person, question_ids=[question_id], answer_shown=False)
     if battery.all_answered and not review:
-        _grade_once(battery, battery.draft, run=None)
+        _grade_once(battery, battery.draft)
     return battery
 
 
@@ -70,7 +72,7 @@ def finish_test(*, person: Person, battery_id: str) -> Battery:
     """Grade the person's own test by hand, if every item has its answer. Doing it again changes nothing."""
     battery = _lock_own_battery(person, battery_id)
     if battery.all_answered and not get_battery_result(battery):
-        _grade_once(battery, battery.draft, run=None)
+        _grade_once(battery, battery.draft)
     return battery
 
 
@@ -93,12 +95,12 @@ def _lock_own_battery(person: Person, battery_id: str) -> Battery:
     return battery
 
 
-def _grade_once(battery: Battery, readings: str, run: dict[str, Any] | None) -> Result:
+def _grade_once(battery: Battery, readings: str, **fields: Any) -> Result:
     """Save the battery's result. If it already has one, return that one, provided the readings match."""
     if not is_expired(battery):
         # The database allows one result for each battery, so only one of several requests succeeds.
         with suppress(IntegrityError):
-            return _create_result(battery, readings, run)
+            return _create_result(battery, readings, **fields)
     result = Result.objects.filter(battery=battery).first()
     if result is None:
         raise expired_error()
@@ -111,9 +113,9 @@ def _grade_once(battery: Battery, readings: str, run: dict[str, Any] | None) -> 
 
 
 @transaction.atomic
-def _create_result(battery: Battery, readings: str, run: dict[str, Any] | None) -> Result:
+def _create_result(battery: Battery, readings: str, **fields: Any) -> Result:
     result = Result(
-        battery=battery, readings=readings, size=battery.size, run=run, reader_version=READER_VERSION
+        battery=battery, readings=readings, size=battery.size, reader_version=READER_VERSION, **fields
     )
     result.correct = sum(item.correct for item in result.graded)
     if battery.retrial_of:

@@ -5,8 +5,8 @@ import secrets
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.errors import Conflict, Forbidden, NotFound, Refusal
-from mindpixel.core.text import clean_line
-from mindpixel.mist.models import MAX_NAME_LENGTH, MAX_VERSION_LENGTH, Machine
+from mindpixel.core.text import MAX_MACHINE_NAME_LENGTH, clean_line
+from mindpixel.mist.models import MAX_VERSION_LENGTH, Machine
 from mindpixel.people.models import Person
 from mindpixel.people.rules.tokens import hash_secret
 
@@ -20,9 +20,9 @@ def register_machine(*, owner: Person, name: str, version: str) -> tuple[Machine
     if not owner.username or owner.banned:
         raise Forbidden("Only an account that is not banned can register a machine.")
     name, version = clean_line(name), clean_line(version)
-    if not (0 < len(name) <= MAX_NAME_LENGTH and 0 < len(version) <= MAX_VERSION_LENGTH):
+    if not (0 < len(name) <= MAX_MACHINE_NAME_LENGTH and 0 < len(version) <= MAX_VERSION_LENGTH):
         raise Refusal(
-            f"A machine needs a name of up to {MAX_NAME_LENGTH} characters "
+            f"A machine needs a name of up to {MAX_MACHINE_NAME_LENGTH} characters "
             f"and a version of up to {MAX_VERSION_LENGTH}."
         )
     if owner.machines.count() >= MAX_MACHINES:

@@ -21,6 +21,9 @@ class ResultItem(TypedDict):
     answer: YesOrNo | None
     expected: YesOrNo
     provisional: bool
+    topic: str
+    probability: float | None
+    pair: str | None
 
 
 class MachineDocument(TypedDict):
@@ -139,6 +142,9 @@ def _item_document(item: GradedItem) -> ResultItem:
         "answer": None if item.answer is None else ANSWER_WORDS[item.answer],
         "expected": ANSWER_WORDS[item.mindpixel.answer],
         "provisional": item.mindpixel.provisional,
+        "topic": item.mindpixel.topic,
+        "probability": item.probability,
+        "pair": item.mindpixel.pair or None,
     }
 
 

@@ -5,27 +5,32 @@ from collections.abc import Sequence
 
 from mindpixel.core.answers import read_answer
 from mindpixel.core.errors import Refusal
+from mindpixel.machines.base import Answer, Reply, split_answer
 from mindpixel.mist.models import NO, SKIPPED, UNREADABLE, YES
-
-# A reply in words, a plain yes or no, or None to skip the item.
-Answer = str | bool | None
 
 MAX_IDS_IN_MESSAGE = 10
 
 
-def to_reading(answer: Answer) -> str:
-    """Return the character that is stored for one answer."""
-    if answer is None:
+def to_reading(reply: Reply) -> str:
+    """Return the character that is stored for one reply."""
+    if reply is None:
         return SKIPPED
-    meaning = read_answer(answer) if isinstance(answer, str) else answer
+    meaning = read_answer(reply) if isinstance(reply, str) else reply
     return {True: YES, False: NO, None: UNREADABLE}[meaning]
 
 
-def to_readings(answers: Sequence[tuple[int, Answer]], size: int) -> str:
-    """Return the readings of (item id, answer) pairs in item order. Each item needs exactly one answer."""
+def read_answers(answers: Sequence[tuple[int, Answer]], size: int) -> tuple[str, list[float | None] | None]:
+    """Return the readings of (item id, answer) pairs in item order, and their probabilities if any has one.
+
+    Each item needs exactly one answer.
+    """
     _check_item_ids([item_id for item_id, _ in answers], size)
     answers_by_id = dict(answers)
-    return "".join(to_reading(answers_by_id[item_id]) for item_id in range(1, size + 1))
+    replies, probabilities = zip(
+        *(split_answer(answers_by_id[item_id]) for item_id in range(1, size + 1)), strict=True
+    )
+    has_probabilities = any(probability is not None for probability in probabilities)
+    return "".join(map(to_reading, replies)), list(probabilities) if has_probabilities else None
 
 
 def _check_item_ids(item_ids: list[int], size: int) -> None:
