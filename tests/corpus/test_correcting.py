@@ -8,6 +8,7 @@ from mindpixel.corpus.actions import correcting, dealing, flagging, moderating
 from mindpixel.corpus.actions.contributing import DuplicateQuestion
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import audit, moderation, search
+from mindpixel.upkeep.redacting import redact_question
 from tests.support import make
 
 pytestmark = pytest.mark.django_db
@@ -127,3 +128,11 @@ def test_corrections_that_come_at_once_make_one_question():
 
     assert len(list(filter(None, make.at_once(4, attempt)))) == 1
     assert Question.objects.count() == 2
+
+
+def test_a_withdrawn_question_that_was_redacted_cannot_be_added_again():
+    question = make.question("Does my neighbour snore?")
+    withdraw(question)
+    redact_question(moderator=make.account(operator=True), question_id=question.pk)
+    with pytest.raises(DuplicateQuestion):
+        make.question("Does my neighbour snore?")
