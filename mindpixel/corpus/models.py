@@ -10,7 +10,10 @@ from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, MAX_LENGTH, MAX
 from mindpixel.people.models import Person
 
 CROWD = "crowd"
+# The sources of the model-written questions that come with the software.
 STARTER = "starter"
+STARTER_PAIRS = "starter-pairs"
+BUILT_IN_SOURCES = (STARTER, STARTER_PAIRS)
 OWN_LICENCE = "CC0-1.0"
 
 
@@ -37,7 +40,12 @@ IS_PROVISIONAL = Q(status=Status.OPEN, answer__isnull=False)
 
 def provisional_basis(source_name: str | None) -> str:
     """Return who gave the provisional answers of the source with this name."""
-    return "model-written" if source_name == STARTER else "imported"
+    return "model-written" if source_name in BUILT_IN_SOURCES else "imported"
+
+
+def name_pair(question_id: int, other_half_id: int | None) -> str:
+    """Return the name that both halves of a pair share, or an empty string for a single question."""
+    return f"pair-{min(question_id, other_half_id)}" if other_half_id else ""
 
 
 class Moderation(models.TextChoices):
@@ -87,6 +95,14 @@ class Question(models.Model):
     pool = models.CharField(max_length=10, choices=Pool, default=Pool.PRACTICE)
     public = models.BooleanField(default=True, help_text="False for an import that may not be republished.")
     created_at = models.DateTimeField(default=timezone.now)
+    pair = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        related_name="+",
+        db_index=False,
+        help_text="The other half of its pair, which points back to it.",
+    )
 
     author = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="questions")
     author_answer = models.BooleanField(null=True)
@@ -143,6 +159,11 @@ class Question(models.Model):
                 name="question_key",
                 fields=["pool", "language", "topic", "answer", "id"],
                 condition=Q(answer__isnull=False, wordless=False, unseal_at=None),
+            ),
+            models.Index(
+                name="question_pair",
+                fields=["pool", "language", "topic", "pair"],
+                condition=Q(pair__isnull=False, answer=True),
             ),
             models.Index(name="question_topic", fields=["topic", "id"]),
             models.Index(name="question_language", fields=["language", "id"], condition=Q(public=True)),

@@ -1,6 +1,7 @@
 """Finding questions, and deciding who may see which."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
@@ -21,6 +22,17 @@ def public_questions() -> QuerySet[Question]:
 def battery_questions() -> QuerySet[Question]:
     """Return the questions that a battery may hold."""
     return Question.objects.filter(answer__isnull=False, wordless=False, unseal_at=None)
+
+
+def battery_pairs(**lookups: Any) -> QuerySet[Question]:
+    """Return the yes half of each pair that a battery may hold. Its `pair_id` is the no half.
+
+    Both halves must match the lookups, such as `pool="practice"`. Votes can give both halves the same
+    answer, and such a pair is left out.
+    """
+    half = {"wordless": False, "unseal_at": None, **lookups}
+    other_half = {f"pair__{name}": value for name, value in half.items()}
+    return Question.objects.filter(pair__isnull=False, answer=True, pair__answer=False, **half, **other_half)
 
 
 def usable_sealed(language: str) -> QuerySet[Question]:
