@@ -3,8 +3,9 @@
 from itertools import combinations
 
 from django.db import connection
-from django.db.models import BooleanField, Q, QuerySet
+from django.db.models import BooleanField, CharField, F, Q, QuerySet
 from django.db.models.expressions import RawSQL
+from django.db.models.functions import Cast
 from rapidfuzz import fuzz
 
 from mindpixel.core.errors import Refusal
@@ -45,7 +46,8 @@ def search_questions(
 
     No question is longer than MAX_LENGTH, so only that much of a search is read.
     """
-    matches = _in_language(public_questions(), language).order_by("-id")
+    only_filter = not (words.strip() or status or topic)
+    matches = _in_language(public_questions(), language, use_index=only_filter).order_by("-id")
     if status == PROVISIONAL:
         matches, status = matches.filter(IS_PROVISIONAL), ""
     filters = {"status": status, "topic": clean_line(topic), "pk__lt": before}
@@ -84,7 +86,7 @@ def similar_questions(text: str, *, limit: int = 3) -> list[Question]:
     return [question for *_, question in sorted(scored)[:limit]]
 
 
-def _in_language(questions: QuerySet[Question], language: str) -> QuerySet[Question]:
+def _in_language(questions: QuerySet[Question], language: str, *, use_index: bool) -> QuerySet[Question]:
     """Keep the questions in the language with this name or code, if one is given."""
     if not language.strip():
         return questions
@@ -92,7 +94,9 @@ def _in_language(questions: QuerySet[Question], language: str) -> QuerySet[Quest
         code = code_for(language)
     except Refusal:
         return questions.none()
-    questions = questions.filter(language=canonical_code(code))
+    # SQLite would prefer the language's index to a better one, and read a whole language. A cast hides it.
+    column = F("language") if use_index else Cast("language", CharField())
+    questions = questions.alias(code=column).filter(code=canonical_code(code))
     if code != canonical_code(code) and questions.filter(former_language=code).exists():
         # A program that asked for `pt-br` before the codes were merged still gets no older `pt-pt` question.
         return questions.filter(Q(former_language=code) | Q(former_language=None))
