@@ -1,5 +1,6 @@
 """The API's views of batteries and results. Each view's docstring is published in the OpenAPI document."""
 
+from functools import partial
 from typing import TypedDict
 
 from drf_spectacular.utils import OpenApiExample, extend_schema
@@ -39,9 +40,10 @@ class ComparisonDocument(TypedDict):
 )
 @api_view(["POST"])
 def batteries(request: Request) -> Response:
-    """Draw a battery: half yes and half no, in random order."""
+    """Draw a battery in random order. Half of its answers are yes, unless it is a whole release."""
     battery_request = BatteryRequest(**parsing.parse_body(request, BatteryRequestSerializer))
-    size = get_result(battery_request.same_as).size if battery_request.same_as else battery_request.size
+    size_is_unknown = battery_request.same_as or battery_request.whole
+    size = partial(drawing.count_items, battery_request) if size_is_unknown else battery_request.size
     rate_limits.spend_on_battery(request, request.auth or request.user, size)
     battery = drawing.draw_battery(battery_request, **get_taker(request))
     return Response(documents.battery_document(battery), status=201)

@@ -43,13 +43,12 @@ def run_save(options: argparse.Namespace) -> None:
     """Write a release to a file. It holds private imports too, if the release does."""
     open_site()
     from mindpixel.mist.actions.releases import get_or_store_release
-    from mindpixel.mist.queries.releases import iterate_release_items
+    from mindpixel.mist.queries.releases import iterate_release_items, list_halves
 
     release = get_or_store_release(options.name)
     with open_output_file(options.file) as stream:
-        release_file.write(
-            stream, name=release.name, digest=release.checksum, items=iterate_release_items(release)
-        )
+        items, halves = iterate_release_items(release), list_halves(release)
+        release_file.write(stream, name=release.name, digest=release.checksum, items=items, halves=halves)
 
 
 def run_load(options: argparse.Namespace) -> None:

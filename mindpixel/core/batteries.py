@@ -2,8 +2,9 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from mindpixel.core.errors import Conflict
 
@@ -13,6 +14,8 @@ MAX_WHOLE_SIZE = 20_000
 MAX_PAIR_LENGTH = 100
 DEFAULT_SIZE = 50
 MIN_SEALED_SIZE = 50
+
+T = TypeVar("T")
 
 
 class Mindpixel(NamedTuple):
@@ -51,6 +54,44 @@ def require_enough_questions(*, size: int, yes: int, no: int, step: int = 2) -> 
         )
 
 
+def require_enough_pairs(*, size: int, pairs: int, other_release: str) -> None:
+    """Raise `Conflict` if a pool with this many pairs cannot fill a battery. Suggest `other_release`."""
+    if size > 2 * pairs:
+        problem = (
+            f"This pool has too few pairs for a battery of {size}. Ask for at most {2 * pairs}, or use"
+            if pairs
+            else "This pool has no pairs. Choose another topic or language, or use"
+        )
+        raise Conflict(
+            f"{problem} the built-in English pairs with --release {other_release}.",
+            code="pool_too_small",
+            max_size=2 * pairs,
+        )
+
+
+def find_pairs(items: Sequence[Mindpixel]) -> list[tuple[int, int]]:
+    """Return the indexes of each whole pair's yes half and no half, in the order of the yes halves.
+
+    A pair is whole if exactly two of the items have its name, and their answers are opposite.
+    """
+    halves = defaultdict(list)
+    for index, item in enumerate(items):
+        if item.pair:
+            halves[item.pair].append(index)
+    candidates = (indexes for indexes in halves.values() if len(indexes) == 2)
+    return sorted(
+        (first, second) if items[first].answer else (second, first)
+        for first, second in candidates
+        if items[first].answer != items[second].answer
+    )
+
+
+def keep_whole_pairs(items: Sequence[Mindpixel]) -> list[Mindpixel]:
+    """Return the items whose other half is also among them, in the same order."""
+    names = {items[yes].pair for yes, _ in find_pairs(items)}
+    return [item for item in items if item.pair in names]
+
+
 def draw_seeded(yes: Sequence[int], no: Sequence[int], *, size: int, seed: int) -> list[int]:
     """Draw half of a battery from `yes` and half from `no`, and return them shuffled.
 
@@ -58,10 +99,24 @@ def draw_seeded(yes: Sequence[int], no: Sequence[int], *, size: int, seed: int) 
     """
     require_enough_questions(size=size, yes=len(yes), no=len(no))
     drawn = _sample(yes, size // 2, f"yes:{seed}") + _sample(no, size // 2, f"no:{seed}")
-    return _sample(drawn, size, f"order:{seed}")
+    return shuffle_seeded(drawn, seed=seed)
 
 
-def _sample(population: Sequence[int], count: int, seed: str) -> list[int]:
+def draw_seeded_pairs(yes: Sequence[int], no: Sequence[int], *, size: int, seed: int) -> list[int]:
+    """Draw `size` / 2 pairs and return their halves shuffled. `yes[n]` and `no[n]` are one pair.
+
+    As with `draw_seeded`, never change the result.
+    """
+    drawn = _sample(range(len(yes)), size // 2, f"pairs:{seed}")
+    return shuffle_seeded([side[index] for side in (yes, no) for index in drawn], seed=seed)
+
+
+def shuffle_seeded(items: Sequence[T], *, seed: int) -> list[T]:
+    """Return the items in the order that this seed gives in every version."""
+    return _sample(items, len(items), f"order:{seed}")
+
+
+def _sample(population: Sequence[T], count: int, seed: str) -> list[T]:
     """Return `count` members of the population, by the first steps of a Fisher-Yates shuffle.
 
     The random numbers come from hashes, because no library promises the same sequence in every version.

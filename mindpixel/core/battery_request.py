@@ -7,12 +7,13 @@ and the client sends whichever are set. A new field is declared here, and used i
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, NamedTuple
 
-from mindpixel.core.batteries import DEFAULT_SIZE, MAX_SIZE
+from mindpixel.core.batteries import DEFAULT_SIZE, MAX_SIZE, MAX_WHOLE_SIZE
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import DEFAULT_LANGUAGE, MAX_TOPIC_LENGTH
 
 PRACTICE, SEALED = "practice", "sealed"
 # A sealed battery takes no other field, so that nobody can narrow the pool down to a few of its answers.
+# That includes `pairs`: whoever matched the halves by their words would learn two answers from one.
 SEALED_FIELDS = frozenset({"size", "pool", "language"})
 # The largest whole number that every JSON reader keeps exact.
 MAX_SEED = 2**53 - 1
@@ -31,6 +32,12 @@ class Option(NamedTuple):
 
 def _option(type: type[Any], help: str, metavar: str | None = None, **limits: Any) -> Any:
     return field(default=None, metadata={"option": Option(type, help, metavar, limits)})
+
+
+def parse_result_id(link_or_id: str) -> str:
+    """Return the last part of a link's path. An id alone is returned as it is."""
+    path = link_or_id.partition("#")[0].partition("?")[0]
+    return path.strip().strip("/").rpartition("/")[2]
 
 
 @dataclass(frozen=True)
@@ -56,8 +63,24 @@ class BatteryRequest:
         int, "With a release, it gives the same items on any site.", "N", min_value=0, max_value=MAX_SEED
     )
     same_as: str | None = _option(
-        str, "The id of a practice result, whose items are asked again.", "RESULT", max_length=60
+        str, "The id or link of a practice result, whose items are asked again.", "RESULT", max_length=500
     )
+    whole: bool | None = _option(
+        bool,
+        f"All of the release, balanced or not, up to {MAX_WHOLE_SIZE:,} items. "
+        "It has every language, unless one is given.",
+    )
+    pairs: bool | None = _option(
+        bool, "Whole pairs of questions with opposite answers, shuffled. Both halves count towards the size."
+    )
+
+    def __post_init__(self) -> None:
+        """Give requests that mean the same the same fields, so that one resumes the other."""
+        for name in self.options():
+            if getattr(self, name) is False:
+                object.__setattr__(self, name, None)
+        if self.same_as:
+            object.__setattr__(self, "same_as", parse_result_id(self.same_as) or self.same_as)
 
     @classmethod
     def options(cls) -> dict[str, Option]:
@@ -74,6 +97,8 @@ class BatteryRequest:
 
     def validate(self) -> None:
         """Refuse a value that is out of range, or fields that cannot be combined."""
+        if self.whole and self.size is not None:
+            raise Refusal("whole takes all of a release's items, so leave out size.")
         if self.size is not None and (self.size % 2 or not 2 <= self.size <= MAX_SIZE):
             raise Refusal(
                 f"size must be an even number from 2 to {MAX_SIZE}, since half the answers are yes."
@@ -84,6 +109,8 @@ class BatteryRequest:
             raise Refusal(f"A sealed battery takes no {', '.join(others)} or {last}.")
         if self.seed is not None and not (self.release or self.same_as):
             raise Refusal("A seed needs a release, such as starter-1.")
+        if self.whole and not (self.release or self.same_as):
+            raise Refusal("whole needs a release, such as starter-1.")
         for name, value in given.items():
             limits = self.options()[name].limits
             if "min_value" in limits and not limits["min_value"] <= value <= limits["max_value"]:

@@ -8,7 +8,13 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from mindpixel.core.batteries import DEFAULT_SIZE, MIN_SEALED_SIZE, Mindpixel, compute_checksum
+from mindpixel.core.batteries import (
+    DEFAULT_SIZE,
+    MIN_SEALED_SIZE,
+    Mindpixel,
+    compute_checksum,
+    keep_whole_pairs,
+)
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Conflict, Refusal, TooMany
 from mindpixel.core.languages import code_for, parse_language
@@ -17,13 +23,17 @@ from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import entries
 from mindpixel.mist.actions.approving import spend_trial
 from mindpixel.mist.actions.releases import get_or_store_release
-from mindpixel.mist.models import Battery, Machine, Result
+from mindpixel.mist.models import Battery, Machine, Release, Result
 from mindpixel.mist.queries import pools
 from mindpixel.mist.queries.approvals import is_approved
 from mindpixel.mist.queries.batteries import get_battery_result, get_open_sealed_battery_id
-from mindpixel.mist.queries.releases import draw_release_items
+from mindpixel.mist.queries.releases import count_whole_release, draw_release_items, draw_whole_release
 from mindpixel.mist.queries.results import get_result
-from mindpixel.mist.rules.permissions import require_retrial_taker, require_sealed_pool_account
+from mindpixel.mist.rules.permissions import (
+    require_retrial_taker,
+    require_sealed_pool_account,
+    require_short_enough_by_hand,
+)
 from mindpixel.mist.rules.repeating import list_repeatable_items
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
@@ -32,7 +42,9 @@ QUOTA_PERIOD = timedelta(days=1)
 # A seed that the site chooses is below this, so that it is short enough to cite.
 RANDOM_SEED_LIMIT = 10**9
 # The fields of a battery that say where its items came from. A repeat or a retrial copies them.
-ORIGIN_FIELDS = ("pool", "language", "topic", "release", "seed")
+ORIGIN_FIELDS = ("pool", "language", "topic", "release", "seed", "whole", "pairs")
+# The language of a whole release that has more than one. It is the ISO 639 code for "multiple languages".
+SEVERAL_LANGUAGES = "mul"
 
 
 class _Taker(NamedTuple):
@@ -64,23 +76,29 @@ def draw_battery(
         taker = _Taker(person, None, None, by_hand)
     if request.same_as:
         original = _get_result_to_repeat(request.same_as, request)
+        if by_hand:
+            require_short_enough_by_hand(original.battery)
         return _save_reordered_copy(original.battery, taker, same_as=original, shared=shared)
+    if request.release:
+        return _draw_from_release(get_or_store_release(request.release), request, taker)
     size = request.size or DEFAULT_SIZE
     filters = _build_filters(request)
     if request.is_sealed:
         return _draw_sealed(taker, size, filters)
-    if request.release:
-        seed = secrets.randbelow(RANDOM_SEED_LIMIT) if request.seed is None else request.seed
-        release = get_or_store_release(request.release)
-        # A release keeps the codes that it was cut with, and a seed must go on giving the same items.
-        code = code_for(request.language or "")
-        if code != filters["language"] and release.items.filter(language=code).exists():
-            filters["language"] = code
-        items, departs_from_seed = draw_release_items(release, seed=seed, size=size, **filters)
-        origin = {"release": request.release, "seed": seed, "departs_from_seed": departs_from_seed}
-        return _save_new(items, taker, filters, pool=Pool.PRACTICE, **origin)
     items = pools.draw_items(pool=Pool.PRACTICE, size=size, **filters)
     return _save_new(items, taker, filters, pool=Pool.PRACTICE)
+
+
+def count_items(request: BatteryRequest) -> int:
+    """Return the most items that this request would draw. A built-in release is stored if need be."""
+    request.validate()
+    if request.same_as:
+        return _get_result_to_repeat(request.same_as, request).size
+    if request.whole and request.release:
+        release = get_or_store_release(request.release)
+        filters = _build_release_filters(release, request)
+        return count_whole_release(release, pairs=bool(request.pairs), **filters)
+    return request.size or DEFAULT_SIZE
 
 
 def draw_retrial(*, battery: Battery) -> Battery:
@@ -115,22 +133,55 @@ def _build_filters(request: BatteryRequest) -> dict[str, Any]:
     return filters
 
 
+def _build_release_filters(release: Release, request: BatteryRequest) -> dict[str, Any]:
+    filters = _build_filters(request)
+    if request.whole and not request.language:
+        del filters["language"]
+        return filters
+    # A release keeps the codes that it was cut with, and a seed must go on giving the same items.
+    code = code_for(request.language or "")
+    if code != filters["language"] and release.items.filter(language=code).exists():
+        filters["language"] = code
+    return filters
+
+
+def _draw_from_release(release: Release, request: BatteryRequest, taker: _Taker) -> Battery:
+    seed = secrets.randbelow(RANDOM_SEED_LIMIT) if request.seed is None else request.seed
+    filters = _build_release_filters(release, request)
+    pairs = bool(request.pairs)
+    if request.whole:
+        items, departs_from_seed = draw_whole_release(release, seed=seed, pairs=pairs, **filters)
+        language, *other_languages = {item.language for item in items}
+        filters["language"] = SEVERAL_LANGUAGES if other_languages else language
+        # All of a release that has nothing but pairs is a pair battery, whether or not that was asked for.
+        pairs = len(keep_whole_pairs(items)) == len(items)
+    else:
+        size = request.size or DEFAULT_SIZE
+        items, departs_from_seed = draw_release_items(release, seed=seed, size=size, pairs=pairs, **filters)
+    origin = {"release": release.name, "seed": seed, "whole": bool(request.whole), "pairs": pairs}
+    return _save_new(items, taker, filters, pool=Pool.PRACTICE, departs_from_seed=departs_from_seed, **origin)
+
+
 def _get_result_to_repeat(result_id: str, request: BatteryRequest) -> Result:
     """Return the result that `same_as` names, and refuse any other field that would change its items."""
     original = get_result(result_id)
-    if original.battery.sealed:
+    battery = original.battery
+    if battery.sealed:
         raise Refusal("same_as must be a practice result: a sealed result's items are not shared.")
-    given_fields = {name for name, value in request.as_json().items() if value != ""}
-    has_other_fields = bool(given_fields - {"same_as", "pool", "size", "language"})
-    size_differs = request.size not in (None, original.size)
-    language_differs = request.language and parse_language(request.language) != parse_language(
-        original.battery.language
-    )
-    if has_other_fields or size_differs or language_differs:
-        raise Refusal(
-            "same_as repeats a result's items, so leave out size, language, topic, release and seed."
-        )
+    given = {name: value for name, value in request.as_json().items() if value != ""}
+    conflicting = [name for name in given if not _agrees_with(battery, name, given[name])]
+    if conflicting:
+        raise Refusal(f"same_as repeats a result's items, so leave out {', '.join(conflicting)}.")
     return original
+
+
+def _agrees_with(battery: Battery, name: str, value: Any) -> bool:
+    """Return whether a request to repeat the battery may also have this field."""
+    if name == "language":
+        return parse_language(value) == parse_language(battery.language)
+    if name in ("pool", "size", "whole", "pairs"):
+        return bool(value == getattr(battery, name))
+    return name == "same_as"
 
 
 @transaction.atomic

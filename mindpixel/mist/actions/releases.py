@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from operator import attrgetter
 
 from django.db import IntegrityError, transaction
 from django.db.models import F
 
-from mindpixel.core.batteries import Mindpixel, compute_checksum
+from mindpixel.core.batteries import Mindpixel, compute_checksum, keep_whole_pairs
 from mindpixel.core.errors import Conflict, Refusal
 from mindpixel.core.text import fingerprint
 from mindpixel.corpus.models import Pool, Status
@@ -77,6 +78,9 @@ def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
             "A release needs at least one question whose answer is yes, and one whose answer is no."
         )
     checksum = compute_checksum(sorted_items)
+    # A question whose other half is missing, or has the same answer, is a single question here.
+    whole_pairs = {"", *(item.pair for item in keep_whole_pairs(sorted_items))}
+    sorted_items = [item if item.pair in whole_pairs else item._replace(pair="") for item in sorted_items]
     # The built-in release, or one from another site, may hold a question that this site has redacted.
     if placeholders := dict(redacted_questions().values_list("fingerprint", "text")):
         sorted_items = [
@@ -84,6 +88,7 @@ def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
         ]
     redacted = sum(is_redacted(item.text) for item in sorted_items)
     release = Release.objects.create(name=name, checksum=checksum, size=len(sorted_items), redacted=redacted)
-    rows = ((name, position, *item[: len(ITEM_FIELDS)]) for position, item in enumerate(sorted_items))
+    stored_fields = attrgetter(*ITEM_FIELDS)
+    rows = ((name, position, *stored_fields(item)) for position, item in enumerate(sorted_items))
     insert_rows(ReleaseItem, ("release_id", "position", *ITEM_FIELDS), rows)
     return release

@@ -39,7 +39,10 @@ def list_machine_rows(machine: Machine) -> list[LeaderboardRow]:
 def list_pooled_runs(machine: Machine) -> QuerySet[Result]:
     """Return the machine's results that `counts_for_entry` accepts, newest first and without their items."""
     results = Result.objects.filter(
-        battery__machine=machine, battery__retrial_of=None, battery__language=DEFAULT_LANGUAGE
+        battery__machine=machine,
+        battery__retrial_of=None,
+        battery__language=DEFAULT_LANGUAGE,
+        battery__whole=False,
     )
     return results.select_related("battery").defer("battery__items", "run").order_by("-created_at", "pk")
 

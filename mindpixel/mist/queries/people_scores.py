@@ -19,7 +19,12 @@ def get_people_scores(language: str = DEFAULT_LANGUAGE) -> PeopleScores:
 
 
 def is_first_closed_book_test(person: Person, battery: Battery) -> bool:
-    """Return whether this is the person's first test by hand in its language, with no answer met before."""
+    """Return whether this is the person's first test by hand in its language, with no answer met before.
+
+    It must also be an ordinary test. A whole release may be unbalanced, and pairs are another task.
+    """
+    if battery.whole or battery.pairs:
+        return False
     earlier = Result.objects.filter(battery__person=person, battery__by_hand=True)
     if earlier.filter(battery__language=battery.language).exists():
         return False

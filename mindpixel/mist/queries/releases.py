@@ -5,7 +5,19 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from mindpixel.core.batteries import Mindpixel, compute_checksum, draw_seeded
+from django.db.models import QuerySet
+
+from mindpixel.core.batteries import (
+    MAX_WHOLE_SIZE,
+    Mindpixel,
+    compute_checksum,
+    draw_seeded,
+    draw_seeded_pairs,
+    find_pairs,
+    keep_whole_pairs,
+    require_enough_pairs,
+    shuffle_seeded,
+)
 from mindpixel.core.errors import Conflict
 from mindpixel.core.text import clean_line, fingerprint
 from mindpixel.corpus.queries.questions import ids_by_fingerprint
@@ -13,8 +25,11 @@ from mindpixel.corpus.rules import starter
 from mindpixel.corpus.rules.redaction import PLACEHOLDER_PREFIX, is_redacted
 from mindpixel.mist.models import Release, ReleaseItem
 
-# The fields of `Mindpixel` that a release stores, in order. The last one, `question_id`, is left out.
-ITEM_FIELDS = ("text", "answer", "topic", "language", "basis")
+# The fields of `Mindpixel` that a release stores. It belongs to no one site, so it has no `question_id`.
+ITEM_FIELDS = ("text", "answer", "topic", "language", "basis", "pair")
+
+# The positions of some yes items, and of some no items.
+Sides = tuple[Sequence[int], Sequence[int]]
 
 
 class SeededDraw(NamedTuple):
@@ -36,6 +51,10 @@ def list_releases() -> list[Release]:
     return releases
 
 
+def get_built_in_pairs_name() -> str:
+    return "pairs-1"
+
+
 def find_release(name: str) -> Release | None:
     """Return the stored release of this name, if there is one."""
     return Release.objects.filter(name=clean_line(name)).first()
@@ -48,32 +67,95 @@ def iterate_release_items(release: Release) -> Iterator[Mindpixel]:
             f"The release {release.name} has redacted questions, so it no longer matches its checksum. "
             "Cut a new release, and save that."
         )
-    rows = release.items.order_by("position").values_list(*ITEM_FIELDS)
-    return (Mindpixel(*row) for row in rows.iterator())
+    return _iterate_items(release.items.all())
 
 
-def draw_release_items(release: Release, *, seed: int, size: int, **filters: Any) -> SeededDraw:
-    """Return the items that this seed gives on any site, half yes and half no.
+def list_halves(release: Release) -> list[Mindpixel]:
+    """Return those of a stored release's items that belong to a pair."""
+    return list(_iterate_items(_filter_items(release.name, pairs=True)))
+
+
+def draw_release_items(release: Release, *, seed: int, size: int, pairs: bool, **filters: Any) -> SeededDraw:
+    """Return the items that this seed gives on any site: half yes and half no, or else whole pairs.
 
     If one of those is redacted, the seed draws from the rest of the release instead. `filters` are lookups
     on `ReleaseItem`, such as `language="en"`.
     """
-    sides = _load_positions(release.name, release.checksum, **filters)
-    items = _read_items(release, draw_seeded(*sides, size=size, seed=seed))
+    load, draw = (_load_pair_positions, _draw_pairs) if pairs else (_load_positions, draw_seeded)
+    sides = load(release.name, release.checksum, **filters)
+    items = _read_items(release, draw(*sides, size=size, seed=seed))
     if not any(is_redacted(item.text) for item in items):
         return SeededDraw(items, departs_from_seed=False)
-    redacted = set(
+    left_out = set(
         release.items.filter(text__startswith=PLACEHOLDER_PREFIX).values_list("position", flat=True)
     )
-    yes, no = ([position for position in side if position not in redacted] for side in sides)
+    if pairs:
+        broken_pairs = [halves for halves in zip(*sides, strict=True) if left_out.intersection(halves)]
+        left_out.update(*broken_pairs)
+    yes, no = ([position for position in side if position not in left_out] for side in sides)
+    return SeededDraw(_read_items(release, draw(yes, no, size=size, seed=seed)), departs_from_seed=True)
+
+
+def count_whole_release(release: Release, *, pairs: bool, **filters: Any) -> int:
+    """Return how many of the release's items match, and refuse if they are too many for one battery."""
+    # Counting stops at the limit, so that a very large release is refused as quickly as any other.
+    count = _filter_items(release.name, pairs=pairs, **filters)[: MAX_WHOLE_SIZE + 1].count()
+    if count > MAX_WHOLE_SIZE:
+        raise Conflict(
+            f"A whole battery has at most {MAX_WHOLE_SIZE:,} items, and this one would have more. "
+            f"The release {release.name} has {release.size:,}. "
+            "Take one topic or language at a time, or give a size and a seed in place of whole.",
+            code="release_too_large",
+        )
+    return count
+
+
+def draw_whole_release(release: Release, *, seed: int, pairs: bool, **filters: Any) -> SeededDraw:
+    """Return all the items that match, or all the whole pairs among them, in the order that the seed gives.
+
+    A redacted item is left out, and with `pairs` so is its other half.
+    """
+    count_whole_release(release, pairs=pairs, **filters)
+    stored = list(_iterate_items(_filter_items(release.name, pairs=pairs, **filters)))
+    items = [item for item in stored if not is_redacted(item.text)]
+    if pairs:
+        stored, items = keep_whole_pairs(stored), keep_whole_pairs(items)
+        if not items:
+            require_enough_pairs(size=2, pairs=0, other_release=get_built_in_pairs_name())
+    if len(items) < 2:
+        raise Conflict(
+            f"A battery needs two questions, and the release {release.name} has {len(items)} for this "
+            "request. Choose another topic or language.",
+            code="pool_too_small",
+            max_size=0,
+        )
     return SeededDraw(
-        _read_items(release, draw_seeded(yes, no, size=size, seed=seed)), departs_from_seed=True
+        _add_question_ids(shuffle_seeded(items, seed=seed)), departs_from_seed=len(items) < len(stored)
     )
+
+
+def _draw_pairs(yes: Sequence[int], no: Sequence[int], *, size: int, seed: int) -> list[int]:
+    if size > 2 * len(yes):
+        require_enough_pairs(size=size, pairs=len(yes), other_release=get_built_in_pairs_name())
+    return draw_seeded_pairs(yes, no, size=size, seed=seed)
+
+
+def _filter_items(name: str, *, pairs: bool, **filters: Any) -> QuerySet[ReleaseItem]:
+    items = ReleaseItem.objects.filter(release=name, **filters)
+    return items.exclude(pair="") if pairs else items
+
+
+def _iterate_items(items: QuerySet[ReleaseItem]) -> Iterator[Mindpixel]:
+    return (_build_item(*row) for row in items.order_by("position").values_list(*ITEM_FIELDS).iterator())
+
+
+def _build_item(text: str, answer: bool, topic: str, language: str, basis: str, pair: str) -> Mindpixel:
+    return Mindpixel(text, answer, topic, language, basis, pair=pair)
 
 
 def _read_items(release: Release, positions: list[int]) -> list[Mindpixel]:
-    rows = release.items.filter(position__in=positions).values_list("position", *ITEM_FIELDS)
-    items_by_position = {position: Mindpixel(*fields) for position, *fields in rows}
+    items = _iterate_items(release.items.filter(position__in=positions))
+    items_by_position = dict(zip(sorted(positions), items, strict=True))
     return _add_question_ids([items_by_position[position] for position in positions])
 
 
@@ -85,10 +167,19 @@ def _add_question_ids(items: list[Mindpixel]) -> list[Mindpixel]:
 
 
 @lru_cache(maxsize=32)
-def _load_positions(name: str, release_checksum: str, **filters: Any) -> tuple[Sequence[int], Sequence[int]]:
+def _load_positions(name: str, release_checksum: str, **filters: Any) -> Sides:
     """Return the positions of the yes items and of the no items. The checksum is only a key for the cache."""
     items = ReleaseItem.objects.filter(release=name, **filters)
     positions = items.order_by("position").values_list("position", flat=True)
     yes_positions = array("i", positions.filter(answer=True).iterator())
     no_positions = array("i", positions.filter(answer=False).iterator())
     return yes_positions, no_positions
+
+
+@lru_cache(maxsize=32)
+def _load_pair_positions(name: str, release_checksum: str, **filters: Any) -> Sides:
+    """Return the positions of the yes halves, and of their no halves in the same order."""
+    halves = _filter_items(name, pairs=True, **filters)
+    positions = list(halves.order_by("position").values_list("position", flat=True))
+    pairs = find_pairs(list(_iterate_items(halves)))
+    return array("i", (positions[yes] for yes, _ in pairs)), array("i", (positions[no] for _, no in pairs))

@@ -1,6 +1,7 @@
 """Who may draw and answer which batteries."""
 
-from mindpixel.core.errors import Forbidden, NotFound, Unauthenticated
+from mindpixel.core.batteries import MAX_SIZE
+from mindpixel.core.errors import Conflict, Forbidden, NotFound, Unauthenticated
 from mindpixel.mist.models import Battery
 from mindpixel.people.models import Person
 
@@ -13,6 +14,21 @@ def is_taken_by(battery: Battery, person: Person) -> bool:
 def can_share_with_taker(battery: Battery, person: Person) -> bool:
     """Return whether another person took the battery by hand, and so could be shown this person's repeat."""
     return battery.by_hand and battery.person_id is not None and not is_taken_by(battery, person)
+
+
+def is_short_enough_by_hand(battery: Battery) -> bool:
+    """Return whether a person may take the battery's items on the site's pages."""
+    return battery.size <= MAX_SIZE
+
+
+def require_short_enough_by_hand(battery: Battery) -> None:
+    """Refuse a person who would start on all of a large release."""
+    if not is_short_enough_by_hand(battery):
+        raise Conflict(
+            f"This test has {battery.size:,} questions, which is too many to answer by hand. "
+            "Take a new test, or give this one to a program with --same-as.",
+            code="too_long_by_hand",
+        )
 
 
 def require_taker(battery: Battery, person: Person) -> None:

@@ -70,12 +70,14 @@ def counts_for_entry(battery: Battery) -> bool:
     """Return whether the battery counts towards a machine's entry on the leaderboard.
 
     A retrial does not count, because it follows a score. A battery in another language does not count,
-    or entrants could choose their own pool.
+    or entrants could choose their own pool. A whole release does not count, because it need not be
+    balanced, and always giving its more common answer would gain.
     """
     return (
         battery.machine_id is not None
         and battery.retrial_of_id is None
         and battery.language == DEFAULT_LANGUAGE
+        and not battery.whole
     )
 
 

@@ -6,7 +6,7 @@ in Redis would make requests wait when Redis freezes, and would be lost when it 
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -76,9 +76,17 @@ def spend(request: HttpRequest, limit: Limit, who: object, cost: int = 1) -> Non
         _spend_allowance(limit, holder, allowance, cost)
 
 
-def spend_on_battery(request: HttpRequest, who: object, size: int | None) -> None:
-    """Count a new battery of this size against the limit `ITEMS`."""
-    spend(request, ITEMS, who, max(size or 0, MIN_BATTERY_COST))
+def spend_on_battery(request: HttpRequest, who: object, size: int | Callable[[], int] | None) -> None:
+    """Count a new battery of this size against the limit `ITEMS`.
+
+    If it takes work to learn the size, pass a function. It is called only once the least cost is paid.
+    """
+    if not callable(size):
+        spend(request, ITEMS, who, max(size or 0, MIN_BATTERY_COST))
+        return
+    spend(request, ITEMS, who, MIN_BATTERY_COST)
+    if (rest := size() - MIN_BATTERY_COST) > 0:
+        spend(request, ITEMS, who, rest)
 
 
 @contextmanager
