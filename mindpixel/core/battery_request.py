@@ -55,7 +55,10 @@ class BatteryRequest:
         str, f"The pool to draw from. The default is {PRACTICE}.", choices=(PRACTICE, SEALED)
     )
     language: str | None = _option(
-        str, f"The questions' language. The default is {DEFAULT_LANGUAGE}.", "CODE", max_length=24
+        str,
+        f"The questions' language, by name or code. The default is {DEFAULT_LANGUAGE}.",
+        "CODE",
+        max_length=24,
     )
     topic: str | None = _option(str, "The questions' topic. The default is any.", max_length=MAX_TOPIC_LENGTH)
     release: str | None = _option(str, "A frozen pool, such as starter-1.", "NAME", max_length=60)

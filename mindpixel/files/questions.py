@@ -7,7 +7,8 @@ from pathlib import Path
 
 from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import Refusal
-from mindpixel.core.text import clean_language, clean_line, clean_question, clean_topic
+from mindpixel.core.languages import code_for
+from mindpixel.core.text import clean_line, clean_question, clean_topic
 from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected
@@ -50,6 +51,7 @@ _LAYOUT = Layout(
     headerless=True,
 )
 _clean_topic_cached = cache_short_texts(clean_topic)
+_code_for_cached = cache_short_texts(code_for)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +116,7 @@ def _parse_question(line: int, *cells: str | None) -> QuestionRow:
         answer=None if contested else answer,
         contested=contested,
         topic=_clean_topic_cached(row["topic"] or ""),
-        language=language and clean_language(language),
+        language=language and _code_for_cached(language),
         ref=ref,
         status=status,
         origin=origin,

@@ -44,7 +44,7 @@ def _get_sections(person: Person, site: str) -> dict[str, tuple[Iterable[Model],
     return {
         "questions": (
             _iter_related(person, "questions"),
-            _pick_fields("id", "text", "author_answer", "topic", "language", "created_at"),
+            _pick_fields("id", "text", "author_answer", "topic", "language", "created_at", "withdrawn_at"),
         ),
         "votes": (_iter_related(person, "votes", "question"), _describe_vote),
         "flags": (_iter_related(person, "flags", "question"), _describe_flag),

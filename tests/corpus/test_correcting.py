@@ -116,6 +116,15 @@ def test_flags_and_their_hold_follow_a_question_that_is_corrected_or_added_again
     assert (third.status, third.flags.count()) == ("held", 3)
 
 
+def test_no_moderator_brings_a_withdrawn_question_back():
+    moderator, held = make.account(operator=True), make.question("Is shit brown?")
+    withdraw(held)
+    with pytest.raises(Conflict, match="withdrawn"):
+        moderating.reverse_decision(moderator=moderator, decision_id=held.decisions.get().pk)
+    with pytest.raises(Conflict, match="withdrawn"):
+        moderating.mark_anchor(moderator=moderator, question_id=held.pk, answer=True)
+
+
 @pytest.mark.django_db(transaction=True)
 def test_corrections_that_come_at_once_make_one_question():
     question = make.question()

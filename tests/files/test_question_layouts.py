@@ -183,8 +183,13 @@ def test_another_files_status_and_origin_are_not_ours(file):
     assert (row.status, row.origin, row.contested) == ("", "", True)
 
 
+def test_a_language_is_read_by_its_name_or_its_code(file):
+    rows = read_questions(file(f"question,language\n{WET},polski\n{WET},Polish\n{WET},pl"))
+    assert [row.language for row in rows] == ["pl"] * 3
+
+
 def test_bad_rows_are_named_by_line_and_the_rest_goes_on(file):
-    text = f'Title\nquestion,answer,language,id\n"Is this\ntwo lines?",yes\n\n?,no\n,no\n{WET},no,English\n'
+    text = f'Title\nquestion,answer,language,id\n"Is this\ntwo lines?",yes\n\n?,no\n,no\n{WET},no,Elvish\n'
     text += f'{WET},no,en,{"x" * 101}\nA, b,yes,en,1\n"Dog" is a noun?,yes\n'
     first, *rejected, last = read_questions(file(text))
     assert (first.line, first.text) == (3, "Is this two lines?")

@@ -237,6 +237,7 @@ def _decide(
     flags = []
     if moderator:
         flags = list(question.flags.filter(reviewed=False).values_list("pk", flat=True))
+    _refuse_withdrawn([question.pk])
     if question.fingerprint is None:
         raise Conflict("A rewording has replaced this question. Reverse that in the log first.")
     if not flags and all(getattr(question, name) == value for name, value in changes.items()):
@@ -250,6 +251,11 @@ def _decide(
     )
 
 
+def _refuse_withdrawn(question_ids: list[int]) -> None:
+    if Question.objects.filter(pk__in=question_ids, withdrawn_at__isnull=False).exists():
+        raise Conflict("Its author has withdrawn or corrected this question, so it stays down.")
+
+
 def _restore(decision: Decision) -> None:
     """Put back what a decision on a question changed, and remove the rewording that it made, if any."""
     questions = [_lock_question(pk) for pk in (decision.question_id, decision.replacement_id) if pk]
@@ -258,6 +264,7 @@ def _restore(decision: Decision) -> None:
     question_ids = [question.pk for question in questions]
     if Decision.objects.filter(question_id__in=question_ids, reversed_at=None, pk__gt=decision.pk).exists():
         raise Conflict("A later decision stands on this question. Reverse that one first.")
+    _refuse_withdrawn(question_ids)
     Question.objects.filter(pk__in=question_ids[1:]).update(moderation=Moderation.REMOVED, fingerprint=None)
     Question.objects.filter(pk=question_ids[0]).update(**{name: decision.before[name] for name in _RESTORED})
     Flag.objects.filter(pk__in=decision.before["flags"]).update(reviewed=False)

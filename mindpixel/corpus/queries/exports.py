@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from mindpixel.corpus.models import CROWD, DECIDED, OWN_LICENCE, Pool, Question, Source, Status, Vote
 from mindpixel.corpus.queries import questions
@@ -45,8 +46,9 @@ def question_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
 
     Settled ones come first, so that a program that guesses types from the first rows finds them filled in.
     """
-    fields = ("pk", "text", "answer", "status", "topic", "language", "created_at", "public", "source_id")
-    rows = _questions(public).order_by("pk").values_list(*fields, "yes", "no", "unsure", "probability")
+    fields = ("pk", "text", "answer", "status", "topic", "code", "created_at", "public", "source_id")
+    coded = _questions(public).annotate(code=Coalesce("former_language", "language"))
+    rows = coded.order_by("pk").values_list(*fields, "yes", "no", "unsure", "probability")
     credits = {name: rest for name, *rest in Source.objects.values_list("name", "licence", "credit")}
     for part in (rows.filter(status=Status.SETTLED), rows.exclude(status=Status.SETTLED)):
         for row in part.iterator(_CHUNK_SIZE):

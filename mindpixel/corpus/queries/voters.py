@@ -69,8 +69,10 @@ def get_qualifying(person: Person, language: str) -> Qualifying | None:
 
 
 def questions_of(person: Person) -> QuerySet[Question]:
-    """Return the questions that the person wrote, newest first."""
-    return person.questions.order_by("-id") if person.pk else Question.objects.none()
+    """Return the questions that the person wrote and has not since corrected, newest first."""
+    return (
+        person.questions.filter(corrected_to=None).order_by("-id") if person.pk else Question.objects.none()
+    )
 
 
 def summarize_questions(person: Person) -> dict[str, int]:
