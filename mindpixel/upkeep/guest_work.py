@@ -70,6 +70,11 @@ def describe_work(guests: Collection[Person]) -> dict[int, GuestWork]:
     }
 
 
+def may_move_work(person: Person) -> bool:
+    """Return whether the person is a saved guest who is not banned. Moved work would escape a ban."""
+    return bool(person.pk and person.guest_key) and not person.banned
+
+
 @transaction.atomic
 def move_work(*, guest: Person, account: Person) -> None:
     """Give the account the guest's work, apart from their votes.
@@ -77,7 +82,7 @@ def move_work(*, guest: Person, account: Person) -> None:
     Votes stay, because whether they count rests on the guest's own record, and the account may have voted
     on the same questions. A seat or a judgment stays if the account has its own for that room or interview.
     """
-    if not (guest.pk and guest.guest_key):
+    if not may_move_work(guest):
         return
     guest.questions.update(author=account)
     guest.batteries.update(person=account)

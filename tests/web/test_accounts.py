@@ -3,6 +3,7 @@ import re
 import pytest
 from django.test import Client
 
+from mindpixel.corpus.actions import moderating
 from mindpixel.people.actions import accounts
 from mindpixel.people.models import Person
 from mindpixel.rooms.actions import creating, seating
@@ -197,6 +198,17 @@ def test_signing_in_can_leave_someone_elses_work_alone(client):
     assert "Is rain wet?" not in page
     client.post("/account/sign-out/")
     assert "Is rain wet?" in client.get("/me/").text
+
+
+def test_signing_in_does_not_free_a_banned_guests_work(client):
+    account, guest = make.account(), guest_with_work(client)
+    moderating.ban_person(moderator=make.account("mod", operator=True), person_id=guest.pk)
+    offer = client.get("/account/sign-in/").text
+    form = {"username": "ada", "password": make.PASSWORD, "move_work": "on"}
+    page = client.post("/account/sign-in/", form, follow=True).text
+    assert (account.questions.count(), account.interviews.count()) == (0, 0)
+    assert "Move my work" not in offer
+    assert "has moved" not in page
 
 
 ROLE_BOXES = {"is_active": "on", "is_staff": "on", "is_superuser": "on"}

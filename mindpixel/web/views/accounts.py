@@ -206,9 +206,9 @@ def delete(request: HttpRequest) -> HttpResponse:
 
 
 def _get_guest_work(request: HttpRequest) -> guest_work.GuestWork | None:
-    """Return what the visitor has done, if they are a saved guest."""
+    """Return what the visitor has done, if they are a guest whose work can move."""
     guest = get_current_person(request)
-    return guest_work.describe_work([guest])[guest.pk] if guest.pk and guest.guest_key else None
+    return guest_work.describe_work([guest])[guest.pk] if guest_work.may_move_work(guest) else None
 
 
 def _carry_over_guest(request: HttpRequest, account: Person) -> None:
