@@ -22,7 +22,7 @@ from django.utils.cache import patch_cache_control
 from django.utils.crypto import salted_hmac
 from django_htmx.middleware import HtmxDetails
 
-from mindpixel.core.errors import Refusal
+from mindpixel.core.errors import Expired, Refusal
 from mindpixel.people.actions import submissions
 from mindpixel.web.errors import render_exception
 from mindpixel.web.visitors import GUEST_COOKIE
@@ -79,15 +79,14 @@ class SubmissionMiddleware:
             return None
         secret = _compute_secret(request)
         try:
-            stored = submissions.claim_or_get_response(secret)
+            if stored := submissions.claim_or_get_response(secret):
+                return _replay_response(request, json.loads(stored))
         except (Refusal, DatabaseError) as error:
             if response := render_exception(request, error):
                 return response
             raise
-        if stored is None:
-            request.META[CLAIM_KEY] = secret
-            return None
-        return _replay_response(request, json.loads(stored))
+        request.META[CLAIM_KEY] = secret
+        return None
 
 
 def _comes_from_a_page(request: HttpRequest) -> bool:
@@ -126,7 +125,7 @@ def _store_response(request: HttpRequest, response: HttpResponse, secret: bytes)
         ],
     }
     replay_for = keep_for = SECOND_TAP_TIME
-    if response.status_code == 200 and not HtmxDetails(request):
+    if _is_reloadable(request, response.status_code):
         replay_for = keep_for = RELOAD_TIME
         if cookies_after.get(settings.SESSION_COOKIE_NAME):
             # A tab that is reloaded days later must not replace a key or a code either.
@@ -135,8 +134,13 @@ def _store_response(request: HttpRequest, response: HttpResponse, secret: bytes)
 
 
 def _replay_response(request: HttpRequest, record: dict[str, Any]) -> HttpResponse | None:
-    """Rebuild the first response, or return None if the browser has since passed to someone else."""
+    """Rebuild the first response, unless the browser has since passed to someone else or to a new session.
+
+    Then a reload is refused, so that it replaces no key. For any other form, return None to let it act.
+    """
     if _get_identity(request.COOKIES) not in record["identities"]:
+        if _is_reloadable(request, record["status"]):
+            raise Expired(submissions.NO_LONGER_KEPT)
         return None
     parts = {"content": record["content"].encode("latin-1"), "status": record["status"]}
     headers = record["headers"]
@@ -150,6 +154,11 @@ def _replay_response(request: HttpRequest, record: dict[str, Any]) -> HttpRespon
             response.cookies.load(header)
     patch_cache_control(response, private=True, no_store=True)
     return response
+
+
+def _is_reloadable(request: HttpRequest, status: int) -> bool:
+    """Return whether the response is a whole page, which sends its form again when it is reloaded."""
+    return status == 200 and not HtmxDetails(request)
 
 
 def _get_identity(cookies: dict[str, str]) -> list[str]:

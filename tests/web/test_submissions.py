@@ -141,9 +141,21 @@ def test_a_page_is_not_shown_to_the_next_person_or_to_another_browser():
     form = browser.fill("/form/")
     browser.post("/act/page/", form)
     other.get("/form/")
-    assert other.post("/act/page/", form).status_code == 403
+    assert other.post("/act/page/", form).status_code == 410
     browser.post("/account/sign-out/", form)
     assert "secret 1" not in browser.post("/act/page/", form).text
+    assert len(calls) == 1
+
+
+def test_the_next_person_can_send_the_same_form_but_another_browser_cannot():
+    browser, other = Browser(make.account()), Browser()
+    form = browser.fill("/form/")
+    browser.post("/act/redirect/", form)
+    other.get("/form/")
+    assert other.post("/act/redirect/", form).status_code == 403
+    browser.post("/account/sign-out/", form)
+    browser.post("/act/redirect/", form)
+    assert len(calls) == 2
 
 
 def test_a_repeat_waits_for_the_first_request(monkeypatch):
@@ -159,3 +171,21 @@ def test_the_claim_of_a_dead_process_expires(clock):
     submissions.claim_or_get_response(b"form")
     clock.shift(submissions.CLAIM_LIFETIME)
     assert submissions.claim_or_get_response(b"form") is None
+
+
+def test_reloading_a_page_after_a_change_of_password_does_not_act_again():
+    browser = Browser(make.account())
+    form = browser.fill("/form/")
+    browser.post("/act/page/", form)
+    change = browser.fill("/account/password/", password=make.PASSWORD, new_password="another long phrase")
+    assert browser.post("/account/password/", change).status_code == 302
+    assert "Nothing was done a second time" in browser.post("/act/page/", form).text
+    assert len(calls) == 1
+
+
+def test_a_refused_prompt_is_not_said_to_have_been_done(clock):
+    browser = Browser(make.account(operator=True))
+    form = browser.fill("/interview/prompts/", phase="memory", text="")
+    browser.post("/interview/prompts/", form)
+    clock.shift(timedelta(hours=2))
+    assert browser.post("/interview/prompts/", form).context["form"].errors

@@ -19,6 +19,7 @@ from mindpixel.people.rules.encryption import decrypt, encrypt
 CLAIM_LIFETIME = timedelta(minutes=1)
 MAX_WAIT_SECONDS = 15
 SECONDS_BETWEEN_TRIES = 0.05
+NO_LONGER_KEPT = "You sent this form earlier, and its page is no longer kept. Nothing was done a second time."
 
 
 def claim_or_get_response(secret: bytes) -> bytes | None:
@@ -40,9 +41,7 @@ def claim_or_get_response(secret: bytes) -> bytes | None:
         elif submission.response and submission.replay_until > now:
             return zlib.decompress(decrypt(bytes(submission.response), secret))
         else:
-            raise Expired(
-                "You sent this form earlier, and its page is no longer kept. Nothing was done a second time."
-            )
+            raise Expired(NO_LONGER_KEPT)
     raise Unavailable("The site is still working on this form. Reload in a moment.", retry_after=5)
 
 

@@ -10,7 +10,7 @@ from mindpixel.interview.actions import prompts
 from mindpixel.interview.models import Phase
 from mindpixel.interview.queries.prompts import list_added_prompts
 from mindpixel.web.forms import Form, id_field
-from mindpixel.web.submissions import once_per_submission
+from mindpixel.web.submissions import allow_retry, once_per_submission
 from mindpixel.web.views.moderate import for_moderators
 from mindpixel.web.visitors import get_current_person
 
@@ -40,4 +40,5 @@ def catalogue(request: HttpRequest) -> HttpResponse:
             return redirect("interview-prompts")
         except Refusal as refusal:
             form.add_error(None, refusal.detail)
-    return render(request, "interview/prompts.html", {"form": form, "added": list_added_prompts()})
+    context = {"form": form, "added": list_added_prompts()}
+    return allow_retry(render(request, "interview/prompts.html", context))
