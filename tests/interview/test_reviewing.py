@@ -139,3 +139,9 @@ def test_the_list_costs_the_same_for_one_interview_and_for_three(
         flag(moderator)
     with django_assert_num_queries(expected):
         assert client.get("/interview/flags/").text.count("Blocked by flags") == 3
+
+
+def test_banning_a_flagger_returns_to_the_interview(client, moderator, interview):
+    flagger = flag()["person"]
+    form = {"person_id": flagger.pk, "interview_id": field(client.get(path_of(interview)), "interview_id")}
+    assert client.post("/moderate/ban/", form)["Location"] == path_of(interview)

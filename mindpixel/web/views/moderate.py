@@ -39,6 +39,7 @@ class ReviewForm(Form):
 class BanForm(Form):
     person_id = id_field()
     question_id = id_field(required=False)
+    interview_id = id_field(required=False)
 
 
 class ReverseForm(Form):
@@ -130,9 +131,11 @@ def redact(request: HttpRequest, question_id: int) -> HttpResponse:
 @for_moderators
 @once_per_submission
 def ban(request: HttpRequest) -> HttpResponse:
-    """Ban a person, and go back to the question or the log."""
+    """Ban a person, and go back to the question, the flagged interview or the log."""
     fields = BanForm.parse(request.POST)
     moderating.ban_person(moderator=get_current_person(request), person_id=fields["person_id"])
+    if fields["interview_id"]:
+        return redirect("interview-review", fields["interview_id"])
     return redirect("review", fields["question_id"]) if fields["question_id"] else redirect("moderation-log")
 
 
