@@ -1,12 +1,15 @@
 """Accounts cost nothing, so the sealed pool does not trust them until staff do."""
 
+import importlib
+
 import pytest
+from django.apps import apps
 from django.test import Client
 
 from mindpixel.core.errors import Forbidden, Refusal
 from mindpixel.corpus.models import Question
 from mindpixel.mist.actions import approving, machines
-from mindpixel.mist.models import Battery
+from mindpixel.mist.models import Battery, TrialUsage
 from mindpixel.mist.queries import approvals, leaderboard
 from mindpixel.upkeep.deleting import delete_person
 from mindpixel.upkeep.unsealing import unseal
@@ -115,3 +118,11 @@ def test_a_revoked_keys_open_battery_is_answered_only_with_the_new_key(change, p
     assert not any(row.items for row in leaderboard.list_leaderboard_rows(pool))
     new_key = machines.issue_key(owner=owner, machine_id=bot.pk)[1]
     assert call(path, answers, new_key).json()["correct"] == 25
+
+
+def test_trials_that_were_counted_under_an_old_language_code_stay_spent():
+    spent = {"en": 1, "en-gb": 2, "zh-cn": 3, "cn": 4, "pl": 5}
+    TrialUsage.objects.bulk_create(TrialUsage(language=code, batteries=spent[code]) for code in spent)
+    migration = importlib.import_module("mindpixel.mist.migrations.0008_merge_trial_languages")
+    migration.merge_trial_languages(apps, None)
+    assert dict(TrialUsage.objects.values_list()) == {"en": 3, "zh": 7, "pl": 5}
