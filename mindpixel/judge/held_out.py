@@ -45,7 +45,7 @@ class BalancedAccuracy(NamedTuple):
     @property
     def interval(self) -> tuple[float, float]:
         # Wilson's formula does not need a whole number of right verdicts.
-        return wilson(self.score * self.effective_size, self.effective_size)  # type: ignore[arg-type]
+        return wilson(self.score * self.effective_size, self.effective_size)
 
 
 def score_held_out(

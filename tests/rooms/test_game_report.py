@@ -51,9 +51,9 @@ def test_the_papers_verdicts_give_the_papers_figures():
     assert sorted(cell.correct for cell in report.table.rows["A"][:3]) == [2, 3, 5]
     assert report.table.rows["H"][4] is None
     page = words(host.get(f"/rooms/{room.code}/report/"))
-    assert "Overall 71% (135/191; 64%–77%)" in page
+    assert "Overall 71% (135 of 191; 64%–77%)" in page
     assert "too close to call" in page
-    assert "Cleverbot 36% (27/74" in page
+    assert "Cleverbot 36% (27 of 74" in page
 
 
 def test_a_three_party_choice_counts_once_and_the_person_is_on_either_side(clock):
@@ -156,5 +156,5 @@ def test_the_artificial_judge_learns_from_an_export_and_scores_only_what_is_new(
     assert "trained on monday.jsonl" in page
     assert "Mean LSA cosine" in page
     assert "lexicon build" not in page
-    assert "The artificial judge 100% (8/8" in page
-    assert f"The students {right / 8:.0%} ({right}/8" in page
+    assert "The artificial judge 100% (8 of 8" in page
+    assert f"The students {right / 8:.0%} ({right} of 8" in page

@@ -92,7 +92,7 @@ def test_the_class_test_from_joining_to_the_reveal():
     ]
     page = words(seats[0].phone.get(report))
     assert "You 90%" in page
-    assert "Always yes 50% (5/10" in page
+    assert "Always yes 50% (5 of 10" in page
     assert "Student 2" not in page
 
 
