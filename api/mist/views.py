@@ -49,11 +49,13 @@ def batteries(request: Request) -> Response:
     return Response(documents.battery_document(battery), status=201)
 
 
-@extend_schema(operation_id="get_battery", responses=describe_responses(200, BATTERY_SCHEMA, 404, 410))
+@extend_schema(operation_id="get_battery", responses=describe_responses(200, BATTERY_SCHEMA, 404, 410, 429))
 @api_view(["GET"])
 def battery(request: Request, id: str) -> Response:
     """The same battery again, to resume; with its result once it is graded."""
-    return Response(documents.battery_document_with_result(get_battery(id), site=site_url(request)))
+    battery = get_battery(id)
+    with rate_limits.metered_if_large(request, request.auth or request.user, battery.size):
+        return Response(documents.battery_document_with_result(battery, site=site_url(request)))
 
 
 @extend_schema(
@@ -74,10 +76,10 @@ def answers(request: Request, id: str) -> Response:
     caller = request.auth or request.user
     rate_limits.spend(request, rate_limits.GRADINGS, caller)
     battery = get_battery(id)
-    fields = parsing.parse_body(request, AnswersRequestSerializer)
     with rate_limits.metered(request, caller):
+        fields = parsing.parse_body(request, AnswersRequestSerializer)
         result = grading.grade_battery(battery=battery, machine=get_taker(request)["machine"], **fields)
-    return Response(documents.result_document(result, site=site_url(request)))
+        return Response(documents.result_document(result, site=site_url(request)))
 
 
 @extend_schema(
@@ -96,20 +98,24 @@ def retrials(request: Request, id: str) -> Response:
     return Response(documents.battery_document(retrial), status=201)
 
 
-@extend_schema(operation_id="get_result", responses=describe_responses(200, RESULT_SCHEMA, 404))
+@extend_schema(operation_id="get_result", responses=describe_responses(200, RESULT_SCHEMA, 404, 429))
 @api_view(["GET"])
 def result(request: Request, id: str) -> Response:
     """A result. Its score never changes, but a moderator may redact an item's text."""
-    return Response(documents.result_document(get_result(id), site=site_url(request)))
+    result = get_result(id)
+    with rate_limits.metered_if_large(request, request.auth or request.user, result.size):
+        return Response(documents.result_document(result, site=site_url(request)))
 
 
 @extend_schema(
-    operation_id="compare_results", responses=describe_responses(200, schema_of(ComparisonDocument), 404)
+    operation_id="compare_results", responses=describe_responses(200, schema_of(ComparisonDocument), 404, 429)
 )
 @api_view(["GET"])
 def comparison(request: Request, id: str, other_id: str) -> Response:
     """McNemar's exact test between two practice results on the same items."""
-    compared = compare_results(get_result(id), get_result(other_id))
+    first, second = get_result(id), get_result(other_id)
+    with rate_limits.metered_if_large(request, request.auth or request.user, max(first.size, second.size)):
+        compared = compare_results(first, second)
     return Response(
         ComparisonDocument(
             only_first=compared.only_first, only_second=compared.only_second, p_value=compared.p_value

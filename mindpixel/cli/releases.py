@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from mindpixel.cli.common import Commands, add_command, add_group, open_output_file, open_site
+from mindpixel.core.errors import Refusal
 from mindpixel.files import release_file
 
 
@@ -20,6 +21,7 @@ def add_commands(commands: Commands) -> None:
     parser.add_argument("file", type=Path, metavar="FILE")
     parser = add_command(actions, "load", run_load)
     parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("--name", metavar="NAME", help="its name on this site, if not the one in the file")
 
 
 def run_cut(options: argparse.Namespace) -> None:
@@ -57,4 +59,9 @@ def run_load(options: argparse.Namespace) -> None:
     open_site()
     from mindpixel.mist.actions.releases import create_release
 
-    print(create_release(name, items).summary)
+    try:
+        print(create_release(options.name or name, items).summary)
+    except Refusal as refusal:
+        if options.name or refusal.code not in ("reserved_name", "release_exists"):
+            raise
+        raise Refusal(f"{refusal.detail} Give it with --name.", code=refusal.code) from None

@@ -7,9 +7,10 @@ from unittest import mock
 
 from django.db import connection
 
+from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.settling import NO, YES
-from mindpixel.corpus.actions import contributing, import_questions, importing, settling, voting
+from mindpixel.corpus.actions import contributing, import_questions, importing, pairing, settling, voting
 from mindpixel.corpus.models import Question
 from mindpixel.corpus.rules import checks
 from mindpixel.corpus.rules.tickets import issue_ticket
@@ -17,10 +18,11 @@ from mindpixel.files.questions import QuestionRow
 from mindpixel.interview.actions import judging, taking
 from mindpixel.interview.models import SCALES
 from mindpixel.interview.queries import interviews
-from mindpixel.mist.actions import approving, drawing, grading
+from mindpixel.mist.actions import approving, drawing, grading, releases
 from mindpixel.people.actions import accounts, guests
 from mindpixel.people.queries.guests import get_guest
 from mindpixel.people.rules import tokens
+from mindpixel.upkeep import redacting
 
 PASSWORD = "a long enough phrase"
 _numbers = itertools.count(1)
@@ -56,6 +58,34 @@ def pool(yes=10, no=10, *, word="thing", **options):
     key = {f"Is {word} {n} real?": n < yes for n in range(yes + no)}
     imported(key, **options)
     return key
+
+
+def pairs(count=10, *, word="twin", **options):
+    """Import that many pairs, and return each as its yes question and its no question."""
+    texts = [(f"Is {word} {n} here?", f"Is {word} {n} not here?") for n in range(count)]
+    imported({text: text == yes for yes, no in texts for text in (yes, no)}, **options)
+    linked = [tuple(Question.objects.get(text=text) for text in halves) for halves in texts]
+    for yes, no in linked:
+        pairing.link_questions(first_id=yes.pk, second_id=no.pk)
+    return linked
+
+
+def release(name="set-1", *, yes=0, no=0, pairs=0, extra=()):
+    """Store a release of single questions, pairs and any other mindpixels."""
+    items = [Mindpixel(f"Is item {n} real?", n < yes, "other", "en", "imported") for n in range(yes + no)]
+    items += [
+        Mindpixel(f"Is half {n} {word}?", word == "up", "other", "en", "imported", pair=f"p{n}")
+        for n in range(pairs)
+        for word in ("up", "down")
+    ]
+    return releases.create_release(name, [*items, *extra])
+
+
+def redact(text):
+    """Redact the question with this text, after importing it if only a release has it."""
+    imported({text: True})
+    moderator = account("moderator", operator=True)
+    redacting.redact_question(moderator=moderator, question_id=Question.objects.get(text=text).pk)
 
 
 def ticket(person, question):

@@ -16,7 +16,7 @@ from mindpixel.core.batteries import (
     keep_whole_pairs,
 )
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.core.errors import Conflict, Refusal, TooMany
+from mindpixel.core.errors import Conflict, NotFound, Refusal, TooMany
 from mindpixel.core.languages import code_for, parse_language
 from mindpixel.core.text import clean_topic
 from mindpixel.corpus.models import Pool
@@ -85,6 +85,10 @@ def draw_battery(
     filters = _build_filters(request)
     if request.is_sealed:
         return _draw_sealed(taker, size, filters)
+    if request.pairs:
+        return _save_new(
+            pools.draw_pairs(size=size, **filters), taker, filters, pool=Pool.PRACTICE, pairs=True
+        )
     items = pools.draw_items(pool=Pool.PRACTICE, size=size, **filters)
     return _save_new(items, taker, filters, pool=Pool.PRACTICE)
 
@@ -164,7 +168,13 @@ def _draw_from_release(release: Release, request: BatteryRequest, taker: _Taker)
 
 def _get_result_to_repeat(result_id: str, request: BatteryRequest) -> Result:
     """Return the result that `same_as` names, and refuse any other field that would change its items."""
-    original = get_result(result_id)
+    try:
+        original = get_result(result_id)
+    except NotFound:
+        raise NotFound(
+            "This site has no result with this id. A result is repeated on the site that graded it, "
+            "which --site names."
+        ) from None
     battery = original.battery
     if battery.sealed:
         raise Refusal("same_as must be a practice result: a sealed result's items are not shared.")

@@ -19,7 +19,7 @@ from mindpixel.corpus.rules.redaction import is_redacted
 from mindpixel.db.bulk import insert_rows
 from mindpixel.mist.models import Release, ReleaseItem
 from mindpixel.mist.queries.pools import freeze_questions
-from mindpixel.mist.queries.releases import ITEM_FIELDS, find_release
+from mindpixel.mist.queries.releases import BUILT_IN, ITEM_FIELDS, find_release
 
 _VALID_NAME = re.compile(r"(?!starter-)[a-z0-9][a-z0-9._-]{0,59}")
 
@@ -34,6 +34,8 @@ def cut_release(name: str, *, voted_only: bool = False) -> Release:
 
 def create_release(name: str, items: Iterable[Mindpixel]) -> Release:
     """Store these items under a name that no release has yet."""
+    if name in BUILT_IN:
+        raise Refusal(f"The name {name} belongs to a built-in release. Choose another.", code="reserved_name")
     if not _VALID_NAME.fullmatch(name):
         raise Refusal(
             "A release's name has up to 60 lower-case letters, digits, dots and hyphens, "
@@ -43,19 +45,21 @@ def create_release(name: str, items: Iterable[Mindpixel]) -> Release:
         return _save_release(name, items)
     except IntegrityError:
         raise Conflict(
-            f"The release {name} exists, and a release never changes. Choose a new name."
+            f"The release {name} exists, and a release never changes. Choose a new name.",
+            code="release_exists",
         ) from None
 
 
 def get_or_store_release(name: str) -> Release:
-    """Return the release of this name. The built-in release is stored when it is first asked for."""
+    """Return the release of this name. A built-in release is stored when it is first asked for."""
     if release := find_release(name):
         return release
-    if name != starter.RELEASE:
-        raise Refusal(f"There is no release of that name. Try {starter.RELEASE}.", code="unknown_release")
+    if name not in BUILT_IN:
+        suggestions = " or ".join(starter.RELEASES)
+        raise Refusal(f"There is no release of that name. Try {suggestions}.", code="unknown_release")
     # Another request may be storing it at the same time.
     with suppress(IntegrityError):
-        _save_release(name, starter.load_mindpixels())
+        _save_release(name, starter.load_mindpixels(BUILT_IN[name]))
     return Release.objects.get(name=name)
 
 
@@ -81,7 +85,7 @@ def _save_release(name: str, items: Iterable[Mindpixel]) -> Release:
     # A question whose other half is missing, or has the same answer, is a single question here.
     whole_pairs = {"", *(item.pair for item in keep_whole_pairs(sorted_items))}
     sorted_items = [item if item.pair in whole_pairs else item._replace(pair="") for item in sorted_items]
-    # The built-in release, or one from another site, may hold a question that this site has redacted.
+    # A built-in release, or one from another site, may hold a question that this site has redacted.
     if placeholders := dict(redacted_questions().values_list("fingerprint", "text")):
         sorted_items = [
             item._replace(text=placeholders.get(fingerprint(item.text), item.text)) for item in sorted_items

@@ -14,12 +14,19 @@ import numpy as np
 from django.db.models import F, QuerySet
 from numpy.typing import NDArray
 
-from mindpixel.core.batteries import MIN_SEALED_SIZE, Mindpixel, require_enough_questions
+from mindpixel.core.batteries import (
+    MIN_SEALED_SIZE,
+    Mindpixel,
+    find_pairs,
+    require_enough_pairs,
+    require_enough_questions,
+)
 from mindpixel.core.randomness import SECURE_RANDOM
-from mindpixel.corpus.models import Pool, Question, Status, provisional_basis
+from mindpixel.corpus.models import Pool, Question, Status, name_pair, provisional_basis
 from mindpixel.corpus.queries import caching
-from mindpixel.corpus.queries.questions import battery_questions
+from mindpixel.corpus.queries.questions import battery_pairs, battery_questions
 from mindpixel.db.arrays import as_number, to_array
+from mindpixel.mist.queries.releases import get_built_in_pairs_name
 
 MAX_CACHED_POOLS = 64
 # Up to this size a reload is cheap, and a new answer is drawn at once. A larger pool is reloaded
@@ -27,14 +34,17 @@ MAX_CACHED_POOLS = 64
 SMALL_POOL = 50_000
 LARGE_POOL_SECONDS = 300
 
-_ITEM_COLUMNS = ("text", "answer", "topic", "language", "status", "source_id", "id")
+_ITEM_COLUMNS = ("text", "answer", "topic", "language", "status", "source_id", "id", "pair_id")
 # Every draw filters this queryset, so it is built only once. It is never evaluated itself.
 _ITEM_ROWS = battery_questions().values_list("pool", *_ITEM_COLUMNS)
 
 
 @dataclass(frozen=True)
 class _PoolIds:
-    """The ids of a pool's questions by their answer, as they were at one version of the answer key."""
+    """The ids of a pool's questions by their answer, as they were at one version of the answer key.
+
+    When they are loaded as pairs, `yes[n]` and `no[n]` are the halves of one pair.
+    """
 
     yes: NDArray[np.int64]
     no: NDArray[np.int64]
@@ -51,8 +61,8 @@ class _PoolIds:
         return self.is_large and time.monotonic() < self.loaded_at + LARGE_POOL_SECONDS
 
 
-# The key is the set of lookups that selects the questions.
-_cache: dict[frozenset[tuple[str, Any]], _PoolIds] = {}
+# The key is the set of lookups that selects the questions, and whether they are loaded as pairs.
+_cache: dict[tuple[frozenset[tuple[str, Any]], bool], _PoolIds] = {}
 _loading_lock = threading.Lock()
 
 
@@ -76,6 +86,29 @@ def draw_items(*, pool: str, size: int, **filters: Any) -> list[Mindpixel]:
             return shuffled(items)
         # A drawn question has left the pool or changed its answer since the ids were loaded.
         ids = _get_pool_ids(lookups, reload=True)
+
+
+def draw_pairs(*, size: int, **filters: Any) -> list[Mindpixel]:
+    """Return `size` / 2 whole pairs from the practice pool, with all their halves in random order.
+
+    Both halves must match `filters`, be fit for a battery, and have opposite answers now.
+    """
+    lookups = {"pool": Pool.PRACTICE, **filters}
+    ids = _get_pool_ids(lookups, pairs=True)
+    while True:
+        if size > 2 * len(ids.yes):
+            require_enough_pairs(size=size, pairs=len(ids.yes), other_release=get_built_in_pairs_name())
+        drawn = _new_rng().choice(len(ids.yes), size // 2, replace=False)
+        items = _read_items(Pool.PRACTICE, [*ids.yes[drawn].tolist(), *ids.no[drawn].tolist()])
+        if 2 * len(find_pairs(items)) == size:
+            return shuffled(items)
+        # A drawn half has left the pool, changed its answer or lost its link since the ids were loaded.
+        ids = _get_pool_ids(lookups, pairs=True, reload=True)
+
+
+def count_pairs(*, language: str) -> int:
+    """Return how many pairs the practice pool could give a battery."""
+    return len(_get_pool_ids({"pool": Pool.PRACTICE, "language": language}, pairs=True).yes)
 
 
 def count_by_answer(*, pool: str, language: str) -> tuple[int, int]:
@@ -103,8 +136,8 @@ def _read_items(pool: str, question_ids: list[int]) -> list[Mindpixel]:
 
 def _build_items(rows: Iterable[tuple[Any, ...]]) -> list[Mindpixel]:
     return [
-        Mindpixel(text, answer, topic, language, _describe_basis(status, source), question_id)
-        for text, answer, topic, language, status, source, question_id in rows
+        Mindpixel(text, answer, topic, language, _describe_basis(status, source), pk, name_pair(pk, other))
+        for text, answer, topic, language, status, source, pk, other in rows
     ]
 
 
@@ -120,10 +153,10 @@ def _new_rng() -> np.random.Generator:
     return np.random.default_rng(SECURE_RANDOM.getrandbits(128))
 
 
-def _get_pool_ids(lookups: dict[str, Any], *, reload: bool = False) -> _PoolIds:
+def _get_pool_ids(lookups: dict[str, Any], *, pairs: bool = False, reload: bool = False) -> _PoolIds:
     """Return the ids of the questions that match, from the cache if they are fresh enough."""
     version = caching.get_version(caching.KEY)
-    key = frozenset(lookups.items())
+    key = (frozenset(lookups.items()), pairs)
     cached = _cache.get(key)
     if cached and not reload:
         # A large pool is slow to load, so its old ids are used while another thread is loading.
@@ -135,7 +168,8 @@ def _get_pool_ids(lookups: dict[str, Any], *, reload: bool = False) -> _PoolIds:
         latest = _cache.get(key)
         if latest and latest is not cached and latest.version == version:
             return latest
-        ids = _load_pool_ids(lookups, version)
+        yes, no = _load_pair_ids(lookups) if pairs else _load_single_ids(lookups)
+        ids = _PoolIds(yes, no, version, loaded_at=time.monotonic())
         if len(_cache) >= MAX_CACHED_POOLS:
             smallest = min(_cache, key=lambda cached_key: len(_cache[cached_key].yes))
             del _cache[smallest]
@@ -143,14 +177,14 @@ def _get_pool_ids(lookups: dict[str, Any], *, reload: bool = False) -> _PoolIds:
     return ids
 
 
-def _load_pool_ids(lookups: dict[str, Any], version: str) -> _PoolIds:
+def _load_single_ids(lookups: dict[str, Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     # To read only one column, the id is made negative where the answer is no.
     sign = 2 * as_number("answer") - 1
     rows = battery_questions().filter(**lookups).annotate(signed_id=F("pk") * sign).values_list("signed_id")
     signed_ids = to_array(rows, np.int64).ravel()
-    return _PoolIds(
-        yes=signed_ids[signed_ids > 0],
-        no=-signed_ids[signed_ids < 0],
-        version=version,
-        loaded_at=time.monotonic(),
-    )
+    return signed_ids[signed_ids > 0], -signed_ids[signed_ids < 0]
+
+
+def _load_pair_ids(lookups: dict[str, Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    yes, no = to_array(battery_pairs(**lookups).values_list("pk", "pair"), np.int64).reshape(-1, 2).T
+    return yes, no

@@ -28,6 +28,12 @@ from mindpixel.mist.models import Release, ReleaseItem
 # The fields of `Mindpixel` that a release stores. It belongs to no one site, so it has no `question_id`.
 ITEM_FIELDS = ("text", "answer", "topic", "language", "basis", "pair")
 
+# Earlier versions let a site call its own release "pairs-1", and such a release keeps that name. So the
+# built-in one has a second name on every site, with the prefix that has always been reserved.
+PAIRS_ALIAS = "starter-pairs-1"
+# The built-in set that each reserved name stands for.
+BUILT_IN = {name: name for name in starter.RELEASES} | {PAIRS_ALIAS: starter.PAIRS_RELEASE}
+
 # The positions of some yes items, and of some no items.
 Sides = tuple[Sequence[int], Sequence[int]]
 
@@ -42,17 +48,21 @@ class SeededDraw(NamedTuple):
 def list_releases() -> list[Release]:
     """Return the releases, oldest first.
 
-    The built-in release is stored only when it is first used. Until then it is listed last, unsaved.
+    A built-in release is stored only when it is first used. Until then it is listed last, unsaved.
     """
     releases = list(Release.objects.order_by("created_at"))
-    if not any(release.name == starter.RELEASE for release in releases):
-        items = starter.load_mindpixels()
-        releases.append(Release(name=starter.RELEASE, checksum=compute_checksum(items), size=len(items)))
+    for name in (starter.RELEASE, get_built_in_pairs_name()):
+        if not any(release.name == name for release in releases):
+            items = starter.load_mindpixels(BUILT_IN[name])
+            releases.append(Release(name=name, checksum=compute_checksum(items), size=len(items)))
     return releases
 
 
 def get_built_in_pairs_name() -> str:
-    return "pairs-1"
+    """Return the name under which this site offers the built-in pairs."""
+    checksum = Release.objects.filter(name=starter.PAIRS_RELEASE).values_list("checksum", flat=True).first()
+    is_taken = checksum and checksum != compute_checksum(starter.load_mindpixels(starter.PAIRS_RELEASE))
+    return PAIRS_ALIAS if is_taken else starter.PAIRS_RELEASE
 
 
 def find_release(name: str) -> Release | None:

@@ -7,12 +7,14 @@ in Redis would make requests wait when Redis freezes, and would be lost when it 
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db.models import F
 from django.http import HttpRequest
 
+from mindpixel.core.batteries import MAX_SIZE
 from mindpixel.core.errors import TooMany
 from mindpixel.db import sql
 from mindpixel.people.models import Person, RateLimitCounter, normalize_username
@@ -117,6 +119,11 @@ def metered(request: HttpRequest, who: object) -> Iterator[None]:
                 _add_to_counter(WORK, key, milliseconds)
 
 
+def metered_if_large(request: HttpRequest, who: object, size: int) -> AbstractContextManager[None]:
+    """Meter the reading of a battery or a result, if its size is one that only a whole release can have."""
+    return metered(request, who) if size > MAX_SIZE else nullcontext()
+
+
 def count_password_attempt(request: HttpRequest, name: str) -> None:
     """Count an attempt against the address, against the name from this address, and against the name.
 
@@ -155,8 +162,12 @@ def _counter_key(limit: Limit, holder: str) -> str:
 def _spend_allowance(limit: Limit, holder: str, allowance: int, cost: int = 1) -> None:
     if not settings.RATE_LIMITS:
         return
-    used, seconds_left = _add_to_counter(limit, _counter_key(limit, holder), cost)
+    key = _counter_key(limit, holder)
+    used, seconds_left = _add_to_counter(limit, key, cost)
     if used > allowance:
+        if cost > 1:
+            # What is left may be too little for a large request, and still be enough for small ones.
+            RateLimitCounter.objects.filter(key=key, used__gt=allowance).update(used=F("used") - cost)
         raise _build_refusal(limit, seconds_left)
 
 

@@ -7,10 +7,11 @@ from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
 from mindpixel.core.battery_request import BatteryRequest
+from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.models import Pool
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.models import ANSWER_BY_READING, Battery
-from mindpixel.mist.queries import batteries, pools
+from mindpixel.mist.queries import batteries, pools, releases
 from mindpixel.people.actions import rate_limits
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice_field
@@ -22,11 +23,13 @@ from mindpixel.web.visitors import HtmxRequest, get_current_person
 MINUTES_BY_SIZE = {20: 2, 50: 4, 100: 8}
 MIN_SIZE = 10
 SHORT_SIZES = range(MIN_SIZE, min(MINUTES_BY_SIZE), 2)
+PAIR_TEST_SIZE = 20
 BACK, FINISH = "back", "finish"
 
 
 class StartForm(Form):
     size = choice_field({str(size): size for size in (*SHORT_SIZES, *MINUTES_BY_SIZE)})
+    pairs = forms.BooleanField(required=False)
 
 
 class AnswerForm(Form):
@@ -43,7 +46,9 @@ def start(request: HttpRequest) -> HttpResponse:
     person = get_current_person(request)
     language = get_language(request, usable=lambda code: 2 * min(_count_questions(code)) >= MIN_SIZE)
     if request.method == "POST":
-        battery_request = BatteryRequest(**StartForm.parse(request.POST), language=language)
+        fields = StartForm.parse(request.POST)
+        release = _choose_pairs_release(language, fields["size"]) if fields["pairs"] else None
+        battery_request = BatteryRequest(**fields, language=language, release=release)
         rate_limits.spend_on_battery(request, person, battery_request.size)
         battery = drawing.draw_battery(battery_request, person=person, by_hand=True)
         return redirect("take", battery.pk)
@@ -56,6 +61,8 @@ def start(request: HttpRequest) -> HttpResponse:
         "needed_per_answer": needed_per_answer,
         "missing_yes": max(0, needed_per_answer - yes),
         "missing_no": max(0, needed_per_answer - no),
+        "offers_pairs": language == DEFAULT_LANGUAGE or _has_pairs(language, PAIR_TEST_SIZE),
+        "pair_test_size": PAIR_TEST_SIZE,
         "unfinished": batteries.get_unfinished_battery(person),
     }
     return render(request, "mist/start.html", context | language_menu(request, language))
@@ -97,6 +104,17 @@ def _save_answer(request: HttpRequest, battery: Battery) -> Battery:
 
 def _count_questions(language: str) -> tuple[int, int]:
     return pools.count_by_answer(pool=Pool.PRACTICE, language=language)
+
+
+def _has_pairs(language: str, size: int) -> bool:
+    return 2 * pools.count_pairs(language=language) >= size
+
+
+def _choose_pairs_release(language: str, size: int) -> str | None:
+    """Return the built-in release of pairs if the practice pool has too few in its language, or else None."""
+    if language == DEFAULT_LANGUAGE and not _has_pairs(language, size):
+        return releases.get_built_in_pairs_name()
+    return None
 
 
 def _list_sizes(largest_size: int) -> dict[int, int]:
