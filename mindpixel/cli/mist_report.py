@@ -1,12 +1,21 @@
-"""Formatting a battery's result for the terminal."""
+"""Formatting a battery's result for the terminal.
 
+A site that runs an older version sends no figures, note or `whole`, so those fields are read with `get`.
+"""
+
+import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from mindpixel.core.figure_text import FIGURES
+from mindpixel.core.pair_scoring import count_right_pairs, find_pairs
 from mindpixel.machines import baselines
 
 LABEL_WIDTH = 12
+NOTE_WIDTH = 86
+# The figures whose usual label is too long for its column.
+SHORT_LABELS = {"balanced_accuracy": "Balanced"}
 
 
 def format_result(result: Mapping[str, Any], *, home: Path) -> str:
@@ -19,14 +28,34 @@ def _build_score_rows(result: Mapping[str, Any], home: Path) -> dict[str, str]:
     rows = {"Machine": result["run"]["model"]}
     if machine := result.get("machine"):
         rows["Entered as"] = f"{machine['name']} {machine['version']}, by MINDPIXEL_KEY"
+    rows["Battery"] = _format_battery(result)
+    figure_rows = _build_figure_rows(result)
+    if pair_score := figure_rows.pop("Pair score", None):
+        rows["Pair score"] = pair_score
+    rows |= {"Score": _format_score(result), "Chance": _format_chance(result)}
+    if note := result.get("note"):
+        rows["Note"] = ("\n" + " " * (LABEL_WIDTH + 1)).join(textwrap.wrap(note, NOTE_WIDTH))
     return rows | {
-        "Battery": _format_battery(result),
-        "Score": _format_score(result),
-        "Chance": _format_chance(result),
+        **figure_rows,
         "Answers": _format_answer_counts(result),
         "Baselines": _format_baseline_scores(result, home),
         "Result": result["url"],
     }
+
+
+def _build_figure_rows(result: Mapping[str, Any]) -> dict[str, str]:
+    rows = {}
+    for name, text in FIGURES.items():
+        if result.get(name) is None:
+            continue
+        value, estimate = text.format(result[name]), result["estimates"][name]
+        if name == "pair_score":
+            value += f" ({round(result[name] * estimate['n'])} of {estimate['n']} with both halves right)"
+        elif estimate["n"] < result["size"]:
+            value += f" (on {estimate['n']} answers)"
+        interval = text.format_interval(estimate["interval"])
+        rows[SHORT_LABELS.get(name, text.label)] = f"{value}, 95% interval {interval}"
+    return rows
 
 
 def _build_retrial_rows(result: Mapping[str, Any]) -> dict[str, str]:
@@ -38,9 +67,14 @@ def _build_retrial_rows(result: Mapping[str, Any]) -> dict[str, str]:
 
 def _format_battery(result: Mapping[str, Any]) -> str:
     parts = [f"{result['size']} questions", f"{result['pool']} pool"]
-    parts += [
-        f"{name} {result[name]}" for name in ("topic", "release", "seed") if result.get(name) is not None
-    ]
+    if result.get("topic"):
+        parts.append(f"topic {result['topic']}")
+    if result.get("whole"):
+        parts.append(f"the whole of release {result['release']}")
+    elif result.get("release"):
+        parts.append(f"release {result['release']}, seed {result['seed']}")
+    if result.get("pairs"):
+        parts.append("in pairs")
     if result["provisional_share"]:
         parts.append(f"{result['provisional_share']:.0%} of the key provisional")
     return ", ".join(parts)
@@ -53,9 +87,26 @@ def _format_score(result: Mapping[str, Any]) -> str:
 
 
 def _format_chance(result: Mapping[str, Any]) -> str:
-    verdict = "above" if result["above_chance"] else "not above"
+    yes_count = _count_yes_questions(result)
+    if yes_count in (0, result["size"]):
+        return f"not tested, because every answer in the key is {'yes' if yes_count else 'no'}"
+    verdict = "above chance" if result["above_chance"] else "not above chance"
+    if result.get("note") and not result["above_chance"]:
+        verdict = "the score alone is not above chance"
     p_value = "p < 0.001" if result["p_value"] < 0.001 else f"p = {result['p_value']:.3f}"
-    return f"{verdict} chance ({p_value})"
+    text = f"{verdict} ({p_value})"
+    if result.get("pair_score") is not None:
+        return f"{text}, over pairs, where a coin gets 25%"
+    if 2 * yes_count != result["size"]:
+        return f"{text}, allowing for a key with {yes_count} yes and {result['size'] - yes_count} no"
+    return text
+
+
+def _count_yes_questions(result: Mapping[str, Any]) -> int:
+    """Return how many of the key's answers are yes. In a sealed result, which has no items, half are."""
+    if items := result.get("items"):
+        return sum(item["expected"] == "yes" for item in items)
+    return int(result["size"]) // 2
 
 
 def _format_answer_counts(result: Mapping[str, Any]) -> str:
@@ -69,17 +120,20 @@ def _format_baseline_scores(result: Mapping[str, Any], home: Path) -> str:
     """Run the baselines on the result's items and list their scores. A sealed result has no items."""
     items = result.get("items")
     if not items:
-        return "always yes and always no score 50%, as on every battery"
+        return "always yes and always no score 50%, as on every sealed battery"
     # If `random` is the machine under test, its own seed is used, or one name would have two scores.
     seed = result["run"].get("settings", {}).get("seed", result["seed"] or 0)
     questions = [item["text"] for item in items]
-    expected_answers = [item["expected"] == "yes" for item in items]
+    key = [item["expected"] == "yes" for item in items]
+    in_pairs = result.get("pair_score") is not None
+    pairs = find_pairs([item["pair"] for item in items], key) if in_pairs else []
     scores = []
     for baseline in baselines.list_available_baselines(seed=seed, home=home):
         answers = baseline.answer_all(questions)
-        correct = sum(answer == expected for answer, expected in zip(answers, expected_answers, strict=True))
-        score = f"{baseline.name} {correct / len(items):.1%}"
+        correct = [answer == expected for answer, expected in zip(answers, key, strict=True)]
+        share = count_right_pairs(pairs, correct) / len(pairs) if pairs else sum(correct) / len(items)
+        score = f"{baseline.name} {share:.1%}"
         if None in answers:
             score += f" ({answers.count(None)} without evidence)"
         scores.append(score)
-    return f"{', '.join(scores)} on the same items"
+    return f"{', '.join(scores)} on the same {'pairs' if pairs else 'items'}"

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from mindpixel.core import scoring
 from mindpixel.core.batteries import MAX_PAIR_LENGTH, Mindpixel
+from mindpixel.core.pair_scoring import Pair, find_pairs
 from mindpixel.core.text import MAX_MACHINE_NAME_LENGTH, clean_line
 from mindpixel.corpus.models import Pool
 from mindpixel.corpus.rules.redaction import is_redacted
@@ -210,6 +211,17 @@ class Battery(models.Model):
     def mindpixels(self) -> list[Mindpixel]:
         return [Mindpixel(*item) for item in self.items]
 
+    @cached_property
+    def scored_pairs(self) -> list[Pair]:
+        """Return its pairs if it is scored in pairs: it was drawn as pairs, or it holds nothing else.
+
+        A sealed battery never is, because a score on pairs would tell more of its key.
+        """
+        if self.sealed:
+            return []
+        pairs = find_pairs([item.pair for item in self.mindpixels], [item.answer for item in self.mindpixels])
+        return pairs if self.pairs or 2 * len(pairs) == self.size else []
+
     @property
     def expires_at(self) -> datetime:
         return self.created_at + BATTERY_LIFETIME
@@ -238,13 +250,24 @@ class Battery(models.Model):
         return len(self.draft) == self.size
 
     @property
+    def release_description(self) -> str:
+        """Return its release with what picks the items from it. A whole release needs no seed."""
+        return (
+            f"the whole of release {self.release}"
+            if self.whole
+            else f"release {self.release}, seed {self.seed}"
+        )
+
+    @property
     def pool_description(self) -> str:
         """Return where the items came from, such as "Practice, release starter-1, seed 7"."""
         parts = [self.pool.capitalize()]
         if self.topic:
             parts.append(f"topic {self.topic}")
         if self.release:
-            parts.append(f"release {self.release}, seed {self.seed}")
+            parts.append(self.release_description)
+        if self.pairs:
+            parts.append("in pairs")
         if self.departs_from_seed:
             parts.append("without its redacted questions")
         return ", ".join(parts)
@@ -353,23 +376,6 @@ class Result(models.Model):
     @property
     def interval(self) -> tuple[float, float]:
         return scoring.wilson(self.correct, self.size)
-
-    @property
-    def p_value(self) -> float:
-        return scoring.p_value(self.correct, self.size)
-
-    @property
-    def above_chance(self) -> bool:
-        return self.p_value <= scoring.TAIL
-
-    @property
-    def p_value_below(self) -> float:
-        """Return the probability that a coin gets this few answers right, or fewer."""
-        return scoring.p_value(self.size - self.correct, self.size)
-
-    @property
-    def below_chance(self) -> bool:
-        return self.p_value_below <= scoring.TAIL
 
     @property
     def yes_rate(self) -> float | None:

@@ -76,11 +76,13 @@ def mosaic(cells: Sequence[tuple[int, str]]) -> dict[str, Any]:
 
 
 @register.inclusion_tag("components/score_line.html")
-def score_line(people: PeopleScores, *rows: Any) -> dict[str, Any]:
+def score_line(people: PeopleScores | None, *rows: Any, chance: float | None = 0.5) -> dict[str, Any]:
     """Draw scores with their intervals on a line that also marks chance and people's scores.
 
-    Each row has a `label`, a `score` and an `interval`. An empty row is left out.
+    Each row has a `label`, a `score` and an `interval`. An empty row is left out, and so are the people
+    and the mark for chance if they are None.
     """
+    people = people or PeopleScores(0)
     shown_rows = [row for row in rows if row]
     axis_y = HEADER_HEIGHT + ROW_HEIGHT * len(shown_rows)
     if people.scores:
@@ -88,10 +90,11 @@ def score_line(people: PeopleScores, *rows: Any) -> dict[str, Any]:
     return {
         "rows": [(row, FIRST_ROW_Y + ROW_HEIGHT * index) for index, row in enumerate(shown_rows)],
         "people": people,
+        "chance": chance,
         "bars": [(share, axis_y - height) for share, height in _compute_bar_heights(people.scores).items()],
         "axis_y": axis_y,
         "ticks": AXIS_TICKS,
-        "description": _describe_score_line(people, shown_rows),
+        "description": _describe_score_line(people, shown_rows, chance),
     }
 
 
@@ -105,13 +108,14 @@ def _compute_bar_heights(scores: Sequence[float]) -> dict[float, int]:
     }
 
 
-def _describe_score_line(people: PeopleScores, rows: Sequence[Any]) -> str:
+def _describe_score_line(people: PeopleScores, rows: Sequence[Any], chance: float | None) -> str:
     """Return the chart in words, for screen readers."""
     sentences = []
     for row in rows:
         low, high = row.interval
         sentences.append(f"{row.label}: {percent(row.score)}, from {percent(low)} to {percent(high)}.")
-    sentences.append("Chance is 50%.")
+    if chance is not None:
+        sentences.append(f"Chance is {percent(chance)}.")
     if people.mean is not None:
         sentences.append(f"People average {percent(people.mean)}.")
     return " ".join(sentences)

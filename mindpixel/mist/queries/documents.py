@@ -9,9 +9,12 @@ from typing import Any, Literal, NotRequired, TypedDict, cast
 
 from mindpixel.mist.models import Battery, GradedItem, Machine, Result
 from mindpixel.mist.queries.batteries import get_battery_result
+from mindpixel.mist.rules.figures import measure_result
 
 YesOrNo = Literal["yes", "no"]
 ANSWER_WORDS: dict[bool, YesOrNo] = {True: "yes", False: "no"}
+# The fields of a grade that are attributes of `Result`.
+COUNTED_FIELDS = ("correct", "wrong", "unanswered", "unreadable", "score", "interval", "yes_rate")
 
 
 class ResultItem(TypedDict):
@@ -32,6 +35,13 @@ class MachineDocument(TypedDict):
     owner: str | None
 
 
+class EstimateDocument(TypedDict):
+    """A figure's 95% interval, and the number of questions or pairs that it rests on."""
+
+    interval: list[float]
+    n: int
+
+
 class Grade(TypedDict):
     """All null in a sealed retrial, which reports consistency only."""
 
@@ -44,6 +54,13 @@ class Grade(TypedDict):
     p_value: float | None
     above_chance: bool | None
     yes_rate: float | None
+    balanced_accuracy: float | None
+    d_prime: float | None
+    auc: float | None
+    brier: float | None
+    pair_score: float | None
+    estimates: dict[str, EstimateDocument] | None
+    note: str | None
 
 
 class ResultDocument(Grade):
@@ -57,6 +74,8 @@ class ResultDocument(Grade):
     battery_hash: str
     release: str | None
     seed: int | None
+    whole: bool
+    pairs: bool
     departs_from_seed: NotRequired[bool]
     reader_version: str
     provisional_share: float
@@ -105,19 +124,20 @@ def battery_document_with_result(battery: Battery, *, site: str) -> BatteryDocum
 def result_document(result: Result, *, site: str) -> ResultDocument:
     """Return the result's public document. A sealed result has no items. `site` is the site's base URL."""
     battery = result.battery
-    grade = {name: getattr(result, name) if result.scored else None for name in Grade.__annotations__}
     document: ResultDocument = {
         "id": result.pk,
         "url": site + result.get_absolute_url(),
         "created_at": _format_time(result.created_at),
         "pool": battery.pool,
         "size": result.size,
-        **cast(Grade, grade),
+        **_grade_document(result),
         "language": battery.language,
         "topic": battery.topic or None,
         "battery_hash": battery.checksum,
         "release": battery.release or None,
         "seed": battery.seed,
+        "whole": battery.whole,
+        "pairs": battery.pairs,
         "reader_version": result.reader_version,
         "provisional_share": result.provisional_share,
         "retrial_of": battery.retrial_of_id,
@@ -132,6 +152,24 @@ def result_document(result: Result, *, site: str) -> ResultDocument:
     if not battery.sealed:
         document["items"] = [_item_document(item) for item in result.graded]
     return document
+
+
+def _grade_document(result: Result) -> Grade:
+    grade: dict[str, Any] = dict.fromkeys(Grade.__annotations__)
+    if result.scored:
+        figures = measure_result(result)
+        grade |= {name: getattr(result, name) for name in COUNTED_FIELDS}
+        grade |= {name: estimate.value for name, estimate in figures.estimates.items()}
+        grade |= {
+            "p_value": figures.p_value,
+            "above_chance": figures.above_chance,
+            "estimates": {
+                name: EstimateDocument(interval=list(estimate.interval), n=estimate.size)
+                for name, estimate in figures.estimates.items()
+            },
+            "note": figures.note.text if figures.note else None,
+        }
+    return cast(Grade, grade)
 
 
 def _item_document(item: GradedItem) -> ResultItem:

@@ -17,18 +17,22 @@ def get_result(result_id: str) -> Result:
 
 
 def list_results(person: Person) -> QuerySet[Result]:
-    """Return the results of a person and of their machines, newest first."""
+    """Return the results of a person and of their machines, newest first.
+
+    Their items and probabilities are read only when they are used, because a whole release has megabytes.
+    """
     if not person.pk:
         return Result.objects.none()
-    results = Result.objects.filter(battery__person=person)
+    results = Result.objects.filter(battery__person=person).defer("probabilities", "battery__items")
     return results.select_related("battery__machine").order_by("-created_at")
 
 
 def list_retrials(result: Result) -> QuerySet[Result]:
     """Return the results of this result's retrials, oldest first."""
-    return Result.objects.filter(battery__retrial_of=result).order_by("created_at")
+    return Result.objects.filter(battery__retrial_of=result).defer("probabilities").order_by("created_at")
 
 
 def list_shared_repeats(result: Result) -> QuerySet[Result]:
     """Return the results of those who took this same test and agreed to show it, newest first."""
-    return Result.objects.filter(battery__same_as=result, battery__shared=True).order_by("-created_at")
+    repeats = Result.objects.filter(battery__same_as=result, battery__shared=True)
+    return repeats.defer("probabilities").order_by("-created_at")

@@ -1,8 +1,10 @@
 """Writing a result as a BibTeX entry."""
 
+from mindpixel.core.figure_text import FIGURES
 from mindpixel.core.languages import english_name
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.mist.models import Result
+from mindpixel.mist.rules.figures import Figures, measure_result
 
 CHECKSUM_CHARACTERS = 16
 CITATION_KEY_CHARACTERS = 8
@@ -22,26 +24,46 @@ _ESCAPES = str.maketrans(
 
 def format_bibtex(result: Result, *, link: str) -> str:
     """Return a BibTeX entry that cites the result at this link."""
-    low, high = result.interval
-    title = (
-        f"{result.taker} on the MIST: {result.correct} of {result.size}, 95% interval {low:.1%} to {high:.1%}"
-    )
+    figures = measure_result(result)
+    title = f"{result.taker} on the MIST: {_describe_headline(result, figures)}"
+    note = ". ".join([_describe_conditions(result), *_describe_other_figures(figures)])
     # An extra pair of braces keeps BibTeX from changing the case of the text.
     fields = {
         "author": "{Mindpixel}",
         "title": "{" + title.translate(_ESCAPES) + "}",
         "year": result.created_at.year,
-        "note": _describe_conditions(result).translate(_ESCAPES),
+        "note": note.translate(_ESCAPES),
         "url": link,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
     return f"@misc{{mindpixel-{result.pk[:CITATION_KEY_CHARACTERS]},\n{lines}}}"
 
 
+def _describe_headline(result: Result, figures: Figures) -> str:
+    headline = figures.headline
+    score = f"{result.correct} of {result.size}"
+    if figures.measure == "pair_score":
+        score = f"{figures.right_pairs} of {headline.size} pairs"
+    elif figures.measure == "balanced_accuracy":
+        score += f", balanced accuracy {headline.value:.1%}"
+    return f"{score}, 95% interval {headline.low:.1%} to {headline.high:.1%}"
+
+
+def _describe_other_figures(figures: Figures) -> list[str]:
+    return [
+        f"{FIGURES[name].label} {FIGURES[name].format(estimate.value)} "
+        f"({FIGURES[name].format_interval(estimate.interval)})"
+        for name, estimate in figures.estimates.items()
+        if name != figures.measure
+    ]
+
+
 def _describe_conditions(result: Result) -> str:
     """Return what a reader needs to know to judge the result, or to repeat it."""
     battery = result.battery
-    origin = f"release {battery.release}, seed {battery.seed}" if battery.release else "no release or seed"
+    origin = battery.release_description if battery.release else "no release or seed"
+    if battery.pairs:
+        origin += ", in pairs"
     facts = [f"{battery.pool.capitalize()} pool, {origin}, size {result.size}"]
     if battery.language != DEFAULT_LANGUAGE:
         facts.append(f"Language: {english_name(battery.language)} ({battery.language})")
@@ -49,7 +71,8 @@ def _describe_conditions(result: Result) -> str:
         facts.append(f"Topic: {battery.topic}")
     facts.append(f"Key: {battery.key_description}")
     if battery.departs_from_seed:
-        facts.append("Redacted questions were left out, so the seed gives other items elsewhere")
+        source = "release has more" if battery.whole else "seed gives other"
+        facts.append(f"Redacted questions were left out, so the {source} items elsewhere")
     if battery.repeats_a_result:
         facts.append("Repeats an earlier result, whose key had been shown")
     short_checksum = battery.checksum[:CHECKSUM_CHARACTERS]

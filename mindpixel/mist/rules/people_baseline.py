@@ -30,6 +30,7 @@ def can_join_baseline(result: Result) -> bool:
     """Return whether the test was taken by hand, is long enough, and has at least half its items answered.
 
     A repeat of another result never joins, because it is reached through a page that shows the key.
+    Nor does a whole release or a test of pairs, whose scores are not on the same scale.
     The person's history must also pass `queries.people_scores.is_first_closed_book_test`.
     """
     battery = result.battery
@@ -38,6 +39,8 @@ def can_join_baseline(result: Result) -> bool:
         and battery.size >= MIN_TEST_SIZE
         and 2 * result.unanswered <= battery.size
         and not battery.repeats_a_result
+        and not battery.whole
+        and not battery.scored_pairs
     )
 
 

@@ -7,8 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from mindpixel.core.batteries import MAX_SIZE
 from mindpixel.core.battery_request import BatteryRequest
 from mindpixel.core.errors import Refusal
+from mindpixel.core.figure_text import FIGURES
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Result
@@ -16,9 +18,10 @@ from mindpixel.mist.queries.batteries import list_question_ids
 from mindpixel.mist.queries.leaderboard import has_public_page
 from mindpixel.mist.queries.people_scores import get_people_scores
 from mindpixel.mist.queries.results import get_result, list_retrials, list_shared_repeats
+from mindpixel.mist.rules import scores
 from mindpixel.mist.rules.citing import format_bibtex
+from mindpixel.mist.rules.figures import Figures, measure_result
 from mindpixel.mist.rules.permissions import can_share_with_taker, is_taken_by, require_retrial_taker
-from mindpixel.mist.rules.scores import compare_results, scores_by_answer, scores_by_topic
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
@@ -30,6 +33,7 @@ from mindpixel.web.visitors import get_current_person
 PAGE_SIZE = 50
 MAX_RETRIALS_SHOWN = 5
 FRIENDS_PAGE_SIZE = 10
+TOPICS_PAGE_SIZE = 60
 
 
 class ScoreRow(NamedTuple):
@@ -38,6 +42,16 @@ class ScoreRow(NamedTuple):
     label: str
     score: float
     interval: tuple[float, float]
+
+
+class FigureRow(NamedTuple):
+    """One row of the table of figures, as text."""
+
+    label: str
+    meaning: str
+    value: str
+    interval: str
+    size: int
 
 
 @require_safe
@@ -50,14 +64,22 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
         "result": result,
         "battery": result.battery,
         "is_own": is_taken_by(result.battery, person),
-        "row": _build_score_row(result, person),
-        "people": get_people_scores(result.battery.language),
         "can_share": can_share_with_taker(result.battery, person),
         "has_machine_page": result.battery.machine and has_public_page(result.battery.machine),
         "link": link,
-        "bibtex": format_bibtex(result, link=link),
+        "can_take_by_hand": result.size <= MAX_SIZE,
         "retrials": list_retrials(result)[:MAX_RETRIALS_SHOWN],
     }
+    if result.scored:
+        figures = measure_result(result)
+        context |= {
+            "figures": figures,
+            "figure_rows": _build_figure_rows(figures),
+            "row": _build_score_row(result, figures, person),
+            # People's scores are comparable only with a figure on which guessing also gets half.
+            "people": get_people_scores(result.battery.language) if figures.chance == 0.5 else None,
+            "bibtex": format_bibtex(result, link=link),
+        }
     if not result.battery.sealed:
         context |= _build_breakdown_context(request, result)
         # Friends agreed to show their scores to the taker, and not to everyone who has the link.
@@ -65,8 +87,11 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
         friends = context["friends"] = Paginator(repeats, FRIENDS_PAGE_SIZE).get_page(
             request.GET.get("friends")
         )
-        context |= _build_comparison_context(request, result, friends[0].pk if friends else None)
-        shown_items = [*context["missed"], *(item for item, _ in context.get("differing", ()))]
+        context |= _build_comparison_context(
+            request, result, context["row"], friends[0].pk if friends else None
+        )
+        shown_items = [item for unit in context["missed"] for item in unit]
+        shown_items += [item for item, _ in context.get("differing", ())]
         shown_ids = [item.mindpixel.question_id for item in shown_items if item.mindpixel.question_id]
         shown_answers.remember(request, shown_ids)
     return render(request, "mist/result.html", context)
@@ -109,21 +134,42 @@ def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
     return redirect("take", battery.pk)
 
 
-def _build_score_row(result: Result, person: Person) -> ScoreRow:
+def _build_score_row(result: Result, figures: Figures, person: Person) -> ScoreRow:
     label = "You" if is_taken_by(result.battery, person) else result.taker
-    return ScoreRow(label, result.score, result.interval)
+    return ScoreRow(label, figures.headline.value, figures.headline.interval)
+
+
+def _build_figure_rows(figures: Figures) -> list[FigureRow]:
+    rows = []
+    for name, estimate in figures.estimates.items():
+        text = FIGURES[name]
+        value, interval = text.format(estimate.value), text.format_interval(estimate.interval)
+        rows.append(FigureRow(text.label, text.meaning, value, interval, estimate.size))
+    return rows
 
 
 def _build_breakdown_context(request: HttpRequest, result: Result) -> dict[str, Any]:
-    missed_items = [item for item in result.graded if not item.correct]
+    missed = [unit for unit in scores.list_units(result) if not scores.is_right(unit)]
+    topics = Paginator(scores.scores_by_topic(result), TOPICS_PAGE_SIZE).get_page(request.GET.get("topics"))
+    page_size = PAGE_SIZE // 2 if result.battery.scored_pairs else PAGE_SIZE
+    key_yes_count = sum(item.answer for item in result.battery.mindpixels)
     return {
-        "topic_scores": scores_by_topic(result),
-        "answer_scores": scores_by_answer(result),
-        "missed": Paginator(missed_items, PAGE_SIZE).get_page(request.GET.get("missed")),
+        "topics": topics,
+        "scored_topics": [topic for topic in topics if topic.estimate],
+        "one_answer_topics": [topic for topic in topics if topic.has_one_answer],
+        "small_topics": [topic for topic in topics if not topic.estimate and not topic.has_one_answer],
+        "min_topic_count": scores.MIN_TOPIC_COUNT,
+        "answer_scores": scores.scores_by_answer(result),
+        "key_yes_count": key_yes_count,
+        "key_no_count": result.size - key_yes_count,
+        "same_answer_pairs": scores.count_same_answer_pairs(result),
+        "missed": Paginator(missed, page_size).get_page(request.GET.get("missed")),
     }
 
 
-def _build_comparison_context(request: HttpRequest, result: Result, friend_id: str | None) -> dict[str, Any]:
+def _build_comparison_context(
+    request: HttpRequest, result: Result, row: ScoreRow, friend_id: str | None
+) -> dict[str, Any]:
     """Compare with the result that `versus` names, or else the one that this repeats, or else a friend's."""
     battery = result.battery
     asked_id = _parse_result_id(request.GET.get("versus", ""))
@@ -132,17 +178,18 @@ def _build_comparison_context(request: HttpRequest, result: Result, friend_id: s
         return {}
     try:
         other = get_result(other_id)
-        comparison = compare_results(result, other)
+        comparison = scores.compare_results(result, other)
     except Refusal as refusal:
         return {"comparison_error": refusal.detail}
-    person = get_current_person(request)
-    other_row = _build_score_row(other, person)
-    if other_row.label == _build_score_row(result, person).label:
+    other_figures = measure_result(other)
+    other_row = _build_score_row(other, other_figures, get_current_person(request))
+    if other_row.label == row.label:
         order = "earlier" if other.created_at < result.created_at else "later"
         other_row = other_row._replace(label=f"{other_row.label}, {order}")
     return {
         "other": other,
         "other_row": other_row,
+        "other_figures": other_figures,
         "comparison": comparison,
         "differing": Paginator(comparison.differing, PAGE_SIZE).get_page(request.GET.get("differing")),
     }
