@@ -7,8 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from mindpixel.core.batteries import MAX_SIZE
-from mindpixel.core.battery_request import BatteryRequest
+from mindpixel.core.battery_request import BatteryRequest, parse_result_id
 from mindpixel.core.errors import Refusal
 from mindpixel.core.figure_text import FIGURES
 from mindpixel.corpus.actions.seen import mark_seen
@@ -21,7 +20,12 @@ from mindpixel.mist.queries.results import get_result, list_retrials, list_share
 from mindpixel.mist.rules import scores
 from mindpixel.mist.rules.citing import format_bibtex
 from mindpixel.mist.rules.figures import Figures, measure_result
-from mindpixel.mist.rules.permissions import can_share_with_taker, is_taken_by, require_retrial_taker
+from mindpixel.mist.rules.permissions import (
+    can_share_with_taker,
+    is_short_enough_by_hand,
+    is_taken_by,
+    require_retrial_taker,
+)
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
 from mindpixel.people.rules.addresses import site_url
@@ -67,7 +71,7 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
         "can_share": can_share_with_taker(result.battery, person),
         "has_machine_page": result.battery.machine and has_public_page(result.battery.machine),
         "link": link,
-        "can_take_by_hand": result.size <= MAX_SIZE,
+        "can_take_by_hand": is_short_enough_by_hand(result.battery),
         "retrials": list_retrials(result)[:MAX_RETRIALS_SHOWN],
     }
     if result.scored:
@@ -172,7 +176,7 @@ def _build_comparison_context(
 ) -> dict[str, Any]:
     """Compare with the result that `versus` names, or else the one that this repeats, or else a friend's."""
     battery = result.battery
-    asked_id = _parse_result_id(request.GET.get("versus", ""))
+    asked_id = parse_result_id(request.GET.get("versus", ""))
     other_id = asked_id or battery.same_as_id or battery.retrial_of_id or friend_id
     if not other_id:
         return {}
@@ -193,9 +197,3 @@ def _build_comparison_context(
         "comparison": comparison,
         "differing": Paginator(comparison.differing, PAGE_SIZE).get_page(request.GET.get("differing")),
     }
-
-
-def _parse_result_id(link_or_id: str) -> str:
-    """Return the last part of a link's path. An id alone is returned as it is."""
-    path = link_or_id.partition("?")[0]
-    return path.strip("/ ").rpartition("/")[2]
