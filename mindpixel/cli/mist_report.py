@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from mindpixel.core.figure_text import FIGURES
-from mindpixel.core.pair_scoring import count_right_pairs, find_pairs
+from mindpixel.core.batteries import Mindpixel, find_pairs
+from mindpixel.core.pair_scoring import count_right_pairs
+from mindpixel.core.result_text import FIGURES, describe_draw
 from mindpixel.machines import baselines
 
 LABEL_WIDTH = 12
@@ -67,14 +68,10 @@ def _build_retrial_rows(result: Mapping[str, Any]) -> dict[str, str]:
 
 def _format_battery(result: Mapping[str, Any]) -> str:
     parts = [f"{result['size']} questions", f"{result['pool']} pool"]
-    if result.get("topic"):
-        parts.append(f"topic {result['topic']}")
-    if result.get("whole"):
-        parts.append(f"the whole of release {result['release']}")
-    elif result.get("release"):
-        parts.append(f"release {result['release']}, seed {result['seed']}")
-    if result.get("pairs"):
-        parts.append("in pairs")
+    drawn_by: dict[str, Any] = {
+        name: result.get(name) for name in ("topic", "release", "seed", "whole", "pairs")
+    }
+    parts += describe_draw(**drawn_by)
     if result["provisional_share"]:
         parts.append(f"{result['provisional_share']:.0%} of the key provisional")
     return ", ".join(parts)
@@ -125,8 +122,7 @@ def _format_baseline_scores(result: Mapping[str, Any], home: Path) -> str:
     seed = result["run"].get("settings", {}).get("seed", result["seed"] or 0)
     questions = [item["text"] for item in items]
     key = [item["expected"] == "yes" for item in items]
-    in_pairs = result.get("pair_score") is not None
-    pairs = find_pairs([item["pair"] for item in items], key) if in_pairs else []
+    pairs = [] if result.get("pair_score") is None else find_pairs([_to_mindpixel(item) for item in items])
     scores = []
     for baseline in baselines.list_available_baselines(seed=seed, home=home):
         answers = baseline.answer_all(questions)
@@ -137,3 +133,8 @@ def _format_baseline_scores(result: Mapping[str, Any], home: Path) -> str:
             score += f" ({answers.count(None)} without evidence)"
         scores.append(score)
     return f"{', '.join(scores)} on the same {'pairs' if pairs else 'items'}"
+
+
+def _to_mindpixel(item: Mapping[str, Any]) -> Mindpixel:
+    is_yes = item["expected"] == "yes"
+    return Mindpixel(item["text"], is_yes, item["topic"], language="", basis="", pair=item["pair"] or "")

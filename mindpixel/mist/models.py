@@ -11,8 +11,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from mindpixel.core import scoring
-from mindpixel.core.batteries import MAX_PAIR_LENGTH, Mindpixel
-from mindpixel.core.pair_scoring import Pair, find_pairs
+from mindpixel.core.batteries import MAX_PAIR_LENGTH, Mindpixel, find_pairs
+from mindpixel.core.result_text import describe_draw
 from mindpixel.core.text import MAX_MACHINE_NAME_LENGTH, clean_line
 from mindpixel.corpus.models import Pool
 from mindpixel.corpus.rules.redaction import is_redacted
@@ -212,14 +212,14 @@ class Battery(models.Model):
         return [Mindpixel(*item) for item in self.items]
 
     @cached_property
-    def scored_pairs(self) -> list[Pair]:
-        """Return its pairs if it is scored in pairs: it was drawn as pairs, or it holds nothing else.
+    def scored_pairs(self) -> list[tuple[int, int]]:
+        """Return the indexes of each pair's halves, if it was drawn as pairs or holds nothing else.
 
-        A sealed battery never is, because a score on pairs would tell more of its key.
+        A sealed battery has none, because a score on pairs would tell more of its key.
         """
         if self.sealed:
             return []
-        pairs = find_pairs([item.pair for item in self.mindpixels], [item.answer for item in self.mindpixels])
+        pairs = find_pairs(self.mindpixels)
         return pairs if self.pairs or 2 * len(pairs) == self.size else []
 
     @property
@@ -250,24 +250,15 @@ class Battery(models.Model):
         return len(self.draft) == self.size
 
     @property
-    def release_description(self) -> str:
-        """Return its release with what picks the items from it. A whole release needs no seed."""
-        return (
-            f"the whole of release {self.release}"
-            if self.whole
-            else f"release {self.release}, seed {self.seed}"
+    def draw_phrases(self) -> list[str]:
+        return describe_draw(
+            topic=self.topic, release=self.release, seed=self.seed, whole=self.whole, pairs=self.pairs
         )
 
     @property
     def pool_description(self) -> str:
         """Return where the items came from, such as "Practice, release starter-1, seed 7"."""
-        parts = [self.pool.capitalize()]
-        if self.topic:
-            parts.append(f"topic {self.topic}")
-        if self.release:
-            parts.append(self.release_description)
-        if self.pairs:
-            parts.append("in pairs")
+        parts = [self.pool.capitalize(), *self.draw_phrases]
         if self.departs_from_seed:
             parts.append("without its redacted questions")
         return ", ".join(parts)

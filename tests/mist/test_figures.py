@@ -14,7 +14,7 @@ from sklearn.metrics import balanced_accuracy_score, brier_score_loss, roc_auc_s
 
 from mindpixel.cli.mist_report import format_result
 from mindpixel.core.batteries import Mindpixel, compute_checksum
-from mindpixel.core.figure_text import FIGURES
+from mindpixel.core.result_text import FIGURES
 from mindpixel.machines.base import Prediction
 from mindpixel.mist.actions import drawing, grading
 from mindpixel.mist.models import Battery
@@ -137,7 +137,7 @@ def test_a_constant_answer_is_at_chance_on_an_unbalanced_release(show, answer):
     assert "exactly half" not in page
     assert "yes 79.2%, no 20.8%" in terminal
     for text in (page, terminal):
-        assert "the whole of release r-1" in text
+        assert "all the questions of release r-1" in text
         assert "seed" not in text
 
 

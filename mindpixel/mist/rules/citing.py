@@ -1,7 +1,7 @@
 """Writing a result as a BibTeX entry."""
 
-from mindpixel.core.figure_text import FIGURES
 from mindpixel.core.languages import english_name
+from mindpixel.core.result_text import FIGURES
 from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.mist.models import Result
 from mindpixel.mist.rules.figures import Figures, measure_result
@@ -61,13 +61,14 @@ def _describe_other_figures(figures: Figures) -> list[str]:
 def _describe_conditions(result: Result) -> str:
     """Return what a reader needs to know to judge the result, or to repeat it."""
     battery = result.battery
-    origin = battery.release_description if battery.release else "no release or seed"
-    if battery.pairs:
-        origin += ", in pairs"
-    facts = [f"{battery.pool.capitalize()} pool, {origin}, size {result.size}"]
-    if battery.language != DEFAULT_LANGUAGE:
+    # The topic has a sentence of its own, unless it says which part of a release is whole.
+    origin = [phrase for phrase in battery.draw_phrases if phrase != f"topic {battery.topic}"]
+    if not battery.release:
+        origin.insert(0, "no release or seed")
+    facts = [", ".join([f"{battery.pool.capitalize()} pool", *origin, f"size {result.size}"])]
+    if battery.whole or battery.language != DEFAULT_LANGUAGE:
         facts.append(f"Language: {english_name(battery.language)} ({battery.language})")
-    if battery.topic:
+    if battery.topic and not battery.whole:
         facts.append(f"Topic: {battery.topic}")
     facts.append(f"Key: {battery.key_description}")
     if battery.departs_from_seed:

@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 
 from mindpixel.core import metrics, scoring
-from mindpixel.core.figure_text import FIGURES
 from mindpixel.core.leaning import Note, write_note
 from mindpixel.core.metrics import Estimate, Flags, Numbers
 from mindpixel.core.pair_scoring import PAIR_CHANCE, count_right_pairs, pair_p_values
+from mindpixel.core.result_text import FIGURES
 from mindpixel.mist.models import ANSWER_BY_READING, YES, Result
 
 Measure = Literal["score", "balanced_accuracy", "pair_score"]

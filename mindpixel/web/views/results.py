@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from mindpixel.core.battery_request import BatteryRequest, parse_result_id
 from mindpixel.core.errors import Refusal
-from mindpixel.core.figure_text import FIGURES
+from mindpixel.core.result_text import FIGURES
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
 from mindpixel.mist.models import Result
@@ -25,6 +25,7 @@ from mindpixel.mist.rules.permissions import (
     is_short_enough_by_hand,
     is_taken_by,
     require_retrial_taker,
+    require_short_enough_by_hand,
 )
 from mindpixel.people.actions import rate_limits
 from mindpixel.people.models import Person
@@ -130,7 +131,10 @@ def retrial(request: HttpRequest, result_id: str) -> HttpResponse:
 def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
     """Start a test on the same items as anyone's practice result."""
     person = get_current_person(request)
-    rate_limits.spend_on_battery(request, person, get_result(result_id).size)
+    original = get_result(result_id)
+    # As with a retrial, checking first keeps a refused request from using up the rate limit.
+    require_short_enough_by_hand(original.battery)
+    rate_limits.spend_on_battery(request, person, original.size)
     shared = "share" in request.POST
     battery = drawing.draw_battery(
         BatteryRequest(same_as=result_id), person=person, by_hand=True, shared=shared

@@ -1,4 +1,4 @@
-"""The names and formats of a result's figures, which the page, the citation and the terminal share."""
+"""The words and number formats of a result, which the page, the citation and the terminal share."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -42,3 +42,14 @@ FIGURES = {
         "The mean squared error of the probabilities. The best is 0, and always saying 50% gets 0.25.",
     ),
 }
+
+
+def describe_draw(
+    *, topic: str | None, release: str | None, seed: int | None, whole: bool, pairs: bool
+) -> list[str]:
+    """Return phrases that say how a battery's items were chosen. A whole release needs no seed."""
+    if whole:
+        items = "pairs" if pairs else "questions"
+        return [f"all the {items} {f'on topic {topic} in' if topic else 'of'} release {release}"]
+    phrases = {f"topic {topic}": topic, f"release {release}, seed {seed}": release, "in pairs": pairs}
+    return [phrase for phrase, applies in phrases.items() if applies]
