@@ -64,42 +64,8 @@ def result(request: HttpRequest, result_id: str) -> HttpResponse:
     """Show a result. Only a practice result shows its questions and answers."""
     result = get_result(result_id)
     person = get_current_person(request)
-    link = site_url(request) + result.get_absolute_url()
-    context: dict[str, Any] = {
-        "result": result,
-        "battery": result.battery,
-        "is_own": is_taken_by(result.battery, person),
-        "can_share": can_share_with_taker(result.battery, person),
-        "has_machine_page": result.battery.machine and has_public_page(result.battery.machine),
-        "link": link,
-        "can_take_by_hand": is_short_enough_by_hand(result.battery),
-        "retrials": list_retrials(result)[:MAX_RETRIALS_SHOWN],
-    }
-    if result.scored:
-        figures = measure_result(result)
-        context |= {
-            "figures": figures,
-            "figure_rows": _build_figure_rows(figures),
-            "row": _build_score_row(result, figures, person),
-            # People's scores are comparable only with a figure on which guessing also gets half.
-            "people": get_people_scores(result.battery.language) if figures.chance == 0.5 else None,
-            "bibtex": format_bibtex(result, link=link),
-        }
-    if not result.battery.sealed:
-        context |= _build_breakdown_context(request, result)
-        # Friends agreed to show their scores to the taker, and not to everyone who has the link.
-        repeats = list_shared_repeats(result) if context["is_own"] else Result.objects.none()
-        friends = context["friends"] = Paginator(repeats, FRIENDS_PAGE_SIZE).get_page(
-            request.GET.get("friends")
-        )
-        context |= _build_comparison_context(
-            request, result, context["row"], friends[0].pk if friends else None
-        )
-        shown_items = [item for unit in context["missed"] for item in unit]
-        shown_items += [item for item, _ in context.get("differing", ())]
-        shown_ids = [item.mindpixel.question_id for item in shown_items if item.mindpixel.question_id]
-        shown_answers.remember(request, shown_ids)
-    return render(request, "mist/result.html", context)
+    with rate_limits.metered_if_large(request, person, result.size):
+        return _render_result(request, result, person)
 
 
 @require_POST
@@ -140,6 +106,45 @@ def same_test(request: HttpRequest, result_id: str) -> HttpResponse:
         BatteryRequest(same_as=result_id), person=person, by_hand=True, shared=shared
     )
     return redirect("take", battery.pk)
+
+
+def _render_result(request: HttpRequest, result: Result, person: Person) -> HttpResponse:
+    link = site_url(request) + result.get_absolute_url()
+    context: dict[str, Any] = {
+        "result": result,
+        "battery": result.battery,
+        "is_own": is_taken_by(result.battery, person),
+        "can_share": can_share_with_taker(result.battery, person),
+        "has_machine_page": result.battery.machine and has_public_page(result.battery.machine),
+        "link": link,
+        "can_take_by_hand": is_short_enough_by_hand(result.battery),
+        "retrials": list_retrials(result)[:MAX_RETRIALS_SHOWN],
+    }
+    if result.scored:
+        figures = measure_result(result)
+        context |= {
+            "figures": figures,
+            "figure_rows": _build_figure_rows(figures),
+            "row": _build_score_row(result, figures, person),
+            # People's scores are comparable only with a figure on which guessing also gets half.
+            "people": get_people_scores(result.battery.language) if figures.chance == 0.5 else None,
+            "bibtex": format_bibtex(result, link=link),
+        }
+    if not result.battery.sealed:
+        context |= _build_breakdown_context(request, result)
+        # Friends agreed to show their scores to the taker, and not to everyone who has the link.
+        repeats = list_shared_repeats(result) if context["is_own"] else Result.objects.none()
+        friends = context["friends"] = Paginator(repeats, FRIENDS_PAGE_SIZE).get_page(
+            request.GET.get("friends")
+        )
+        context |= _build_comparison_context(
+            request, result, context["row"], friends[0].pk if friends else None
+        )
+        shown_items = [item for unit in context["missed"] for item in unit]
+        shown_items += [item for item, _ in context.get("differing", ())]
+        shown_ids = [item.mindpixel.question_id for item in shown_items if item.mindpixel.question_id]
+        shown_answers.remember(request, shown_ids)
+    return render(request, "mist/result.html", context)
 
 
 def _build_score_row(result: Result, figures: Figures, person: Person) -> ScoreRow:
