@@ -1,7 +1,5 @@
 """A language model behind a chat endpoint, as a machine."""
 
-import hashlib
-import json
 import queue
 import threading
 from collections.abc import Mapping, Sequence
@@ -12,14 +10,10 @@ from mindpixel.core.errors import Refusal
 from mindpixel.machines.base import Answer, AnswerStream, BaseMachine, MachineSettings, Notify
 from mindpixel.machines.chat_endpoint import Busy, ChatEndpoint, Completion, KeyRefused, WrongEndpoint
 from mindpixel.machines.credentials import PROVIDER_KEY_VARIABLE
+from mindpixel.machines.prompts import DEFAULT_PROMPT, add_placeholder, describe_model, fill_prompt
 from mindpixel.machines.replies import find_answer_before_cut, shorten_reply
 from mindpixel.machines.transport import TimedOut
 
-PLACEHOLDER = "{question}"
-DEFAULT_PROMPT = f"Answer with one word, yes or no. For a statement, yes means true.\n\n{PLACEHOLDER}"
-# These are sizes as JSON. Together they leave room in the 4 KB of a result's `run`.
-MAX_PUBLIC_PROMPT_BYTES = 3000
-MAX_PUBLIC_NAME_BYTES = 100
 # The reasons for a cut-off reply that are the server's fault. Such a reply is never skipped.
 SERVER_FAULTS = ("abort", "error")
 ADVICE: dict[type[Refusal], str] = {
@@ -43,8 +37,8 @@ class ChatModel(BaseMachine):
         self._concurrency = concurrency
         self._skip_unfinished = skip_unfinished
         self._battery_prompt = DEFAULT_PROMPT if prompt is None else prompt
-        self._battery_template = _add_placeholder(self._battery_prompt)
-        self._conversation_template = _add_placeholder(prompt or "")
+        self._battery_template = add_placeholder(self._battery_prompt)
+        self._conversation_template = add_placeholder(prompt or "")
 
     @property
     def identity(self) -> object:
@@ -143,14 +137,8 @@ class ChatModel(BaseMachine):
 
     def _describe_run(self, template: str, *, asked_singly: bool) -> dict[str, Any]:
         """Describe the model and its settings. The address is left out, because it may be private."""
-        name = self._endpoint.model
-        # llama.cpp and vLLM may name a model by its path on the user's disk.
-        if name.startswith(("/", ".", "~")):
-            name = name.rstrip("/").rpartition("/")[2]
-        public_prompt = self._make_public(template, MAX_PUBLIC_PROMPT_BYTES)
-        run = {
-            "model": self._make_public(name, MAX_PUBLIC_NAME_BYTES),
-            "prompt": public_prompt,
+        return {
+            **describe_model(self._endpoint.model, template, self._endpoint.client.hide_secrets),
             "settings": {
                 # The temperature stays None if the model refused it.
                 "temperature": None,
@@ -160,16 +148,6 @@ class ChatModel(BaseMachine):
             },
             "asked_singly": asked_singly,
         }
-        if public_prompt != template:
-            run["prompt_sha256"] = hashlib.sha256(template.encode(errors="replace")).hexdigest()
-        return run
-
-    def _make_public(self, text: str, max_bytes: int) -> str:
-        """Return the text without secrets, cut until its JSON fits in `max_bytes`."""
-        text = self._endpoint.client.hide_secrets(text).encode(errors="replace").decode()[:max_bytes]
-        while len(json.dumps(text, ensure_ascii=False).encode()) > max_bytes:
-            text = text[: len(text) * 9 // 10]
-        return text
 
 
 def build(settings: MachineSettings, notify: Notify) -> ChatModel:
@@ -192,10 +170,5 @@ def build(settings: MachineSettings, notify: Notify) -> ChatModel:
     )
 
 
-def _add_placeholder(prompt: str) -> str:
-    """Return the prompt with a place for the question, which goes at the end if it has none."""
-    return prompt if PLACEHOLDER in prompt else f"{prompt}\n\n{PLACEHOLDER}".lstrip()
-
-
 def _build_user_message(template: str, question: str) -> dict[str, str]:
-    return {"role": "user", "content": template.replace(PLACEHOLDER, question)}
+    return {"role": "user", "content": fill_prompt(template, question)}
