@@ -7,8 +7,9 @@ DATABASE ?= sqlite
 PYTEST := TEST_DATABASE=$(DATABASE) $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 # These start real servers and browsers, and choose their own databases.
 SLOW_TESTS := tests/live tests/upgrade
-# These download two small language models, and need the hf extra.
+# These download two small language models, and need the hf extra and Inspect AI.
 MODEL_TESTS := tests/models
+INSPECT_VERSION := 0.3.298
 
 .PHONY: run hf test test-slow test-models check format lock
 
@@ -24,7 +25,7 @@ test: .venv/installed-dev
 test-slow: .venv/installed-dev
 	$(PYTEST) $(SLOW_TESTS) $(ARGS)
 
-test-models: .venv/installed-dev .venv/installed-hf
+test-models: .venv/installed-dev .venv/installed-hf .venv/inspect/installed-$(INSPECT_VERSION)
 	$(BIN)/python -m pytest $(MODEL_TESTS) $(ARGS)
 
 check: .venv/installed-dev
@@ -61,4 +62,11 @@ lock: .venv/installed-dev
 .venv/installed-hf: .venv/installed constraints-hf.txt
 	@echo "Installing PyTorch and transformers. This is a large download, once."
 	@$(PIP) -c requirements.txt -c constraints-hf.txt -e '.[hf]'
+	@touch $@
+
+# Inspect AI has an environment of its own, so that its many dependencies cannot change ours.
+.venv/inspect/installed-$(INSPECT_VERSION):
+	@echo "Installing Inspect AI into .venv/inspect."
+	@$(PYTHON) -m venv .venv/inspect
+	@.venv/inspect/bin/python -m pip install --quiet --disable-pip-version-check inspect-ai==$(INSPECT_VERSION) httpx
 	@touch $@
