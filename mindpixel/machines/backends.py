@@ -102,6 +102,7 @@ BACKENDS = [
                 "count an empty or cut-off reply as unanswered instead of stopping",
                 default=False,
             ),
+            Setting("no_logprobs", bool, "do not ask the server for the probability of yes", default=False),
         ),
     ),
     Backend(

@@ -2,20 +2,43 @@
 
 import queue
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from typing import Any
 
 from mindpixel.core import environment
+from mindpixel.core.answers import read_answer
 from mindpixel.core.errors import Refusal
-from mindpixel.machines.base import Answer, AnswerStream, BaseMachine, MachineSettings, Notify
-from mindpixel.machines.chat_endpoint import Busy, ChatEndpoint, Completion, KeyRefused, WrongEndpoint
+from mindpixel.machines.base import (
+    Answer,
+    AnswerStream,
+    BaseMachine,
+    MachineSettings,
+    Notify,
+    Prediction,
+    join_answer,
+)
+from mindpixel.machines.chat_endpoint import (
+    FILTERED,
+    Busy,
+    ChatEndpoint,
+    Completion,
+    Filtered,
+    KeyRefused,
+    WrongEndpoint,
+)
 from mindpixel.machines.credentials import PROVIDER_KEY_VARIABLE
+from mindpixel.machines.logprobs import find_probability_of_yes
 from mindpixel.machines.prompts import DEFAULT_PROMPT, add_placeholder, describe_model, fill_prompt
 from mindpixel.machines.replies import find_answer_before_cut, shorten_reply
 from mindpixel.machines.transport import TimedOut
 
 # The reasons for a cut-off reply that are the server's fault. Such a reply is never skipped.
 SERVER_FAULTS = ("abort", "error")
+# If this many are filtered before anything is answered, the prompt or the filter's setting is the cause.
+MAX_FILTERED_QUESTIONS = 50
+MAX_FILTERED_TURNS = 5
+FILTER_ADVICE = "Try another --prompt, or change the filter's settings at the provider."
 ADVICE: dict[type[Refusal], str] = {
     KeyRefused: f"Set {PROVIDER_KEY_VARIABLE} to a key that it accepts.",
     WrongEndpoint: "Check --base-url and --model.",
@@ -31,14 +54,27 @@ class ChatModel(BaseMachine):
     """
 
     def __init__(
-        self, endpoint: ChatEndpoint, *, prompt: str | None, concurrency: int, skip_unfinished: bool
+        self,
+        endpoint: ChatEndpoint,
+        *,
+        prompt: str | None,
+        concurrency: int,
+        skip_unfinished: bool,
+        with_logprobs: bool,
+        notify: Notify,
     ) -> None:
         self._endpoint = endpoint
         self._concurrency = concurrency
         self._skip_unfinished = skip_unfinished
+        self._with_logprobs = with_logprobs
+        self._notify = notify
         self._battery_prompt = DEFAULT_PROMPT if prompt is None else prompt
         self._battery_template = add_placeholder(self._battery_prompt)
         self._conversation_template = add_placeholder(prompt or "")
+        # These describe the battery that is being answered.
+        self._has_saved_answer = False
+        self._has_probability = False
+        self._filtered_count = 0
 
     @property
     def identity(self) -> object:
@@ -46,13 +82,79 @@ class ChatModel(BaseMachine):
         return ["model", self._endpoint.identity, self._battery_prompt]
 
     def describe(self) -> dict[str, Any]:
-        return self._describe_run(self._battery_template, asked_singly=True)
+        run = self._describe_run(self._battery_template, asked_singly=True)
+        if self._has_probability:
+            run["settings"]["top_logprobs"] = self._endpoint.parameters.top_logprobs
+        if self._filtered_count:
+            run["filtered"] = self._filtered_count
+        return run
 
     def describe_conversation(self) -> dict[str, Any]:
         return self._describe_run(self._conversation_template, asked_singly=False)
 
+    def select_reusable_answers(self, saved: Mapping[int, Answer]) -> Mapping[int, Answer]:
+        """Reuse every answer, and note whether the filter has let anything through."""
+        self._has_saved_answer = any(answer is not None for answer in saved.values())
+        return saved
+
     def answer_questions(self, questions: Mapping[int, str]) -> AnswerStream:
-        """Ask several questions at once, and yield the answers as they arrive.
+        """Yield the answers as they arrive, and then leave the filtered questions unanswered.
+
+        The filtered ones come last so that an interruption saves none of them. The attempt that finishes
+        the battery asks them again, and so its count is that of the whole battery.
+        """
+        has_answer, self._has_saved_answer = self._has_saved_answer, False
+        self._has_probability, self._filtered_count = False, 0
+        filtered_ids = []
+        with closing(self._ask_concurrently(questions)) as outcomes:
+            for question_id, outcome in outcomes:
+                if isinstance(outcome, Filtered):
+                    filtered_ids.append(question_id)
+                    if len(filtered_ids) == MAX_FILTERED_QUESTIONS and not has_answer:
+                        break
+                else:
+                    has_answer |= outcome is not None
+                    self._has_probability |= isinstance(outcome, Prediction)
+                    yield question_id, outcome
+        if filtered_ids:
+            self._report_filtered(len(filtered_ids), has_answer=has_answer)
+        for question_id in filtered_ids:
+            yield question_id, None
+
+    def reply(self, turns: Sequence[str]) -> str:
+        """Return the model's next message. A prompt that the provider's filter blocks is skipped."""
+        exchanges = list(zip(turns[:-1:2], turns[1::2], strict=True))
+        answered = [(prompt, reply) for prompt, reply in exchanges if reply]
+        completion = self._continue_conversation(exchanges, turns[-1])
+        if completion.cut_off_reason == FILTERED and answered != exchanges:
+            # A prompt that was blocked earlier would otherwise block the rest of the conversation.
+            completion = self._continue_conversation(answered, turns[-1])
+        if completion.text and not completion.cut_off_reason:
+            return completion.text
+        position = len(exchanges) + 1
+        if completion.cut_off_reason != FILTERED:
+            self._check_may_skip(completion)
+        elif answered or position < MAX_FILTERED_TURNS:
+            self._notify(f"The provider's content filter blocked prompt {position}, so it is skipped.")
+        else:
+            raise Refusal(f"The provider's content filter has let no prompt through. {FILTER_ADVICE}")
+        return ""
+
+    def close(self) -> None:
+        self._endpoint.close()
+
+    def _report_filtered(self, count: int, *, has_answer: bool) -> None:
+        """Tell the user and the run's description, or raise a Refusal if no answer is left to grade."""
+        blocked = f"The provider's content filter blocked {count:,} of the questions"
+        if not has_answer:
+            raise Refusal(f"{blocked} and none was answered, so nothing was graded. {FILTER_ADVICE}")
+        self._filtered_count = count
+        self._notify(f"{blocked}. A blocked question counts as unanswered.")
+
+    def _ask_concurrently(
+        self, questions: Mapping[int, str]
+    ) -> Generator[tuple[int, Answer | Filtered], None, None]:
+        """Ask several questions at once, and yield the outcomes as they arrive.
 
         After a failure nothing new is asked, but the replies that are on their way are still yielded.
         """
@@ -60,7 +162,7 @@ class ChatModel(BaseMachine):
         unasked_lock = threading.Lock()
         stop = threading.Event()
         # Each thread puts None here when it ends.
-        answers: queue.SimpleQueue[tuple[int, Answer] | None] = queue.SimpleQueue()
+        answers: queue.SimpleQueue[tuple[int, Answer | Filtered] | None] = queue.SimpleQueue()
         failures: list[Exception] = []
 
         def ask_until_done() -> None:
@@ -88,33 +190,39 @@ class ChatModel(BaseMachine):
         if failures:
             raise failures[0]
 
-    def reply(self, turns: Sequence[str]) -> str:
-        messages = []
-        for index, text in enumerate(turns):
-            if index % 2 == 0:
-                messages.append(_build_user_message(self._conversation_template, text))
-            else:
-                messages.append({"role": "assistant", "content": text or "(skipped)"})
-        completion = self._complete(messages)
-        if completion.text and not completion.cut_off_reason:
-            return completion.text
-        self._check_may_skip(completion)
-        return ""
-
-    def close(self) -> None:
-        self._endpoint.close()
-
-    def _ask_question(self, question: str, stop: threading.Event) -> Answer:
-        completion = self._complete([_build_user_message(self._battery_template, question)], stop)
+    def _ask_question(self, question: str, stop: threading.Event) -> Answer | Filtered:
+        messages = [_build_user_message(self._battery_template, question)]
+        completion = self._complete(messages, stop, with_logprobs=self._with_logprobs)
         text = find_answer_before_cut(completion.text) if completion.cut_off_reason else completion.text
-        if text:
-            return shorten_reply(text)
-        self._check_may_skip(completion)
-        return None
+        if not text:
+            if completion.cut_off_reason == FILTERED:
+                return Filtered()
+            self._check_may_skip(completion)
+            return None
+        reply = shorten_reply(text)
+        if (answer := read_answer(reply)) is None:
+            return reply
+        probability = find_probability_of_yes(completion.logprobs, text=completion.text, answer=answer)
+        return join_answer(reply, probability)
 
-    def _complete(self, messages: list[dict[str, str]], stop: threading.Event | None = None) -> Completion:
+    def _continue_conversation(self, exchanges: list[tuple[str, str]], prompt: str) -> Completion:
+        messages = []
+        for earlier_prompt, reply in exchanges:
+            messages.append(_build_user_message(self._conversation_template, earlier_prompt))
+            messages.append({"role": "assistant", "content": reply or "(skipped)"})
+        return self._complete([*messages, _build_user_message(self._conversation_template, prompt)])
+
+    def _complete(
+        self,
+        messages: list[dict[str, str]],
+        stop: threading.Event | None = None,
+        *,
+        with_logprobs: bool = False,
+    ) -> Completion:
         try:
-            return self._endpoint.complete(messages, stop=stop)
+            return self._endpoint.complete(messages, stop=stop, with_logprobs=with_logprobs)
+        except Filtered:
+            return Completion("", FILTERED)
         except tuple(ADVICE) as error:
             raise Refusal(f"{error.detail} {ADVICE[type(error)]}") from None
 
@@ -125,9 +233,7 @@ class ChatModel(BaseMachine):
         if self._skip_unfinished:
             return
         skip_advice = "add --skip-unfinished to leave such questions unanswered."
-        if unfinished.cut_off_reason == "content_filter":
-            raise Refusal(f"The provider's filter withheld a reply. Try again, or {skip_advice}")
-        cap = self._endpoint.max_tokens
+        cap = self._endpoint.parameters.max_tokens
         if unfinished.cut_off_reason:
             problem = f"A reply was cut off at {cap} tokens before it had answered"
         else:
@@ -137,12 +243,13 @@ class ChatModel(BaseMachine):
 
     def _describe_run(self, template: str, *, asked_singly: bool) -> dict[str, Any]:
         """Describe the model and its settings. The address is left out, because it may be private."""
+        parameters = self._endpoint.parameters
         return {
             **describe_model(self._endpoint.model, template, self._endpoint.client.hide_secrets),
             "settings": {
-                # The temperature stays None if the model refused it.
-                "temperature": None,
-                **self._endpoint.parameters,
+                # The temperature is None if the model refused it.
+                "temperature": parameters.temperature,
+                parameters.max_tokens_name: parameters.max_tokens,
                 "concurrency": self._concurrency,
                 "skip_unfinished": self._skip_unfinished,
             },
@@ -167,6 +274,8 @@ def build(settings: MachineSettings, notify: Notify) -> ChatModel:
         prompt=settings["prompt"],
         concurrency=settings["concurrency"],
         skip_unfinished=settings["skip_unfinished"],
+        with_logprobs=not settings["no_logprobs"],
+        notify=notify,
     )
 
 

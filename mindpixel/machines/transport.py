@@ -45,12 +45,17 @@ def parse_url(address: str, *, option: str) -> httpx.URL:
     raise Refusal(f"{option} must be an address that starts with http:// or https://.")
 
 
+def read_json(response: httpx.Response) -> Any:
+    """Return the response's body, or None if it is not JSON."""
+    try:
+        return response.json()
+    except (ValueError, RecursionError):
+        return None
+
+
 def read_json_object(response: httpx.Response) -> dict[str, Any]:
     """Return the response's body, or an empty dict if it is not a JSON object."""
-    try:
-        body = response.json()
-    except (ValueError, RecursionError):
-        return {}
+    body = read_json(response)
     return body if isinstance(body, dict) else {}
 
 
@@ -90,6 +95,7 @@ class HttpClient:
     """A client for one server, which retries failed requests. Threads may share it.
 
     It follows no redirect, so its key goes to no other server. `is_busy` says which responses to retry.
+    `unwrap` may replace each response first, for a server whose status does not tell the truth.
     """
 
     def __init__(
@@ -100,12 +106,14 @@ class HttpClient:
         timeout: float,
         is_busy: Callable[[httpx.Response], bool],
         notify: Notify,
+        unwrap: Callable[[httpx.Response], httpx.Response] = lambda response: response,
     ) -> None:
         self.origin = f"{url.scheme}://{url.netloc.decode()}"
         self._secrets = [key, *credentials.list_secrets_in_url(url)]
         self._timeout = timeout
         self._is_busy = is_busy
         self._notify = notify
+        self._unwrap = unwrap
         self._closed = threading.Event()
         self._client = httpx.Client(
             headers={"Authorization": f"Bearer {key}"} if key else {},
@@ -120,11 +128,18 @@ class HttpClient:
         self._client.close()
 
     def request(
-        self, method: str, url: httpx.URL, body: object = None, *, stop: threading.Event | None = None
+        self,
+        method: str,
+        url: httpx.URL,
+        body: object = None,
+        *,
+        stop: threading.Event | None = None,
+        give_up: Callable[[httpx.Response], bool] = lambda response: False,
     ) -> httpx.Response:
         """Send `body` as JSON, and return the first response that is not worth retrying, or the last one.
 
-        Setting `stop` ends the retries. A server that cannot be reached raises a Refusal.
+        Setting `stop` ends the retries. So does `give_up`, which sees each response that would be retried.
+        A server that cannot be reached raises a Refusal.
         """
         content = None if body is None else json.dumps(body)
         headers = {"Content-Type": "application/json"} if content else {}
@@ -134,7 +149,7 @@ class HttpClient:
             # Jitter keeps requests that were refused together from returning together.
             wait = min(2**retries, MAX_BACKOFF_SECONDS) * random.uniform(1, 1.25)
             try:
-                response = self._client.request(method, url, content=content, headers=headers)
+                response = self._unwrap(self._client.request(method, url, content=content, headers=headers))
             except httpx.RequestError as error:
                 connection_failures += 1
                 if connection_failures > MAX_CONNECTION_RETRIES or stop.is_set():
@@ -143,7 +158,7 @@ class HttpClient:
             else:
                 requested_wait = read_retry_after(response) or 0
                 may_retry = retries < MAX_BUSY_RETRIES and requested_wait <= MAX_RETRY_AFTER_SECONDS
-                if not self._is_busy(response) or not may_retry or stop.is_set():
+                if not self._is_busy(response) or not may_retry or stop.is_set() or give_up(response):
                     return response
                 cause = f"answered {response.status_code}"
                 wait = max(wait, requested_wait)

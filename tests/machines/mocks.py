@@ -1,6 +1,7 @@
 """A chat endpoint and a site on loopback, each doing what its test tells it to."""
 
 import json
+import math
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, NamedTuple
@@ -26,8 +27,60 @@ def completion(content: Any, finish: str = "stop", **fields: Any) -> Response:
     return Response(200, {"choices": [{"message": {"content": content, **fields}, "finish_reason": finish}]})
 
 
-def failure(status: int, message: str, **fields: Any) -> Response:
+def failure(status: int, message: str, /, **fields: Any) -> Response:
     return Response(status, {"error": {"message": message, **fields}})
+
+
+def token(chosen: str, top: dict[str, float] | None = None) -> dict[str, Any]:
+    """One entry of `logprobs.content`. `top` has the probability of each top token."""
+
+    def describe(text: str, probability: float) -> dict[str, Any]:
+        logprob = math.log(probability) if probability else -9999.0
+        return {"token": text, "logprob": logprob, "bytes": list(text.encode())}
+
+    top = top or {chosen: 0.9}
+    return describe(chosen, top.get(chosen, 0.001)) | {
+        "top_logprobs": [describe(*pair) for pair in top.items()]
+    }
+
+
+def scored(content: str, tokens: list[dict[str, Any]], finish: str = "stop", **fields: Any) -> Response:
+    response = completion(content, finish, **fields)
+    response.body["choices"][0]["logprobs"] = {"content": tokens}
+    return response
+
+
+def gemini_failure(status: int, message: str, name: str = "INVALID_ARGUMENT") -> Response:
+    return Response(status, [{"error": {"code": status, "message": message, "status": name}}])
+
+
+def openrouter_failure(code: int, message: str, **metadata: Any) -> Response:
+    return Response(200, {"error": {"code": code, "message": message, "metadata": metadata}})
+
+
+def without_message(**choice: Any) -> Response:
+    return Response(200, {"object": "chat.completion", "choices": [{"index": 0, **choice}]})
+
+
+AZURE_FILTER = failure(
+    400,
+    "The response was filtered due to the prompt triggering Azure OpenAI's content management policy.",
+    type=None,
+    param="prompt",
+    code="content_filter",
+    status=400,
+    innererror={"code": "ResponsibleAIPolicyViolation"},
+)
+GEMINI_FILTER = without_message(finish_reason="content_filter: PROHIBITED_CONTENT")
+OPENAI_TOKEN_CAP = failure(
+    400,
+    "Could not finish the message because max_tokens or model output limit was reached. "
+    "Please try again with higher max_tokens.",
+    type="invalid_request_error",
+)
+KIMI_TEMPERATURE = failure(
+    400, "invalid temperature: only 1 is allowed for this model", type="invalid_request_error"
+)
 
 
 def problem(status: int, code: str, detail: str = "Refused.", **fields: Any) -> Response:

@@ -19,6 +19,8 @@ def test_each_question_is_asked_alone_at_temperature_zero(model, chat):
         "messages": [{"role": "user", "content": 'Reply as {"a": 1}. Is 2 even?'}],
         "temperature": 0,
         "max_tokens": 1024,
+        "logprobs": True,
+        "top_logprobs": 20,
     }
     assert result["run"].keys() >= {"model", "prompt", "settings", "asked_singly", "mindpixel_version"}
 

@@ -17,7 +17,7 @@ from mindpixel.core.errors import NotFound, Refusal
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.machines import persona
 from mindpixel.machines.base import BaseMachine
-from mindpixel.machines.chat_endpoint import Busy, KeyRefused, WrongEndpoint
+from mindpixel.machines.chat_endpoint import Busy, Filtered, KeyRefused, WrongEndpoint
 from mindpixel.machines.eliza import Eliza
 from mindpixel.machines.transport import TimedOut, parse_url
 from mindpixel.rooms.actions import seating
@@ -36,6 +36,7 @@ ADVICE: dict[type[Refusal], str] = {
     ),
     WrongEndpoint: "The site's operator must check MINDPIXEL_WITNESS_URL and MINDPIXEL_WITNESS_MODEL.",
     Busy: "It may be too busy for this many groups.",
+    Filtered: "That ended one chat, and the model can still take part in others.",
     TimedOut: "It may be too slow for this many groups.",
 }
 
