@@ -15,6 +15,7 @@ from django.db import Error as DatabaseError
 
 from mindpixel.cli import (
     accounts,
+    compare,
     crowds,
     exporting,
     importing,
@@ -37,6 +38,7 @@ COMMAND_MODULES = (
     serving,
     workers,
     mist,
+    compare,
     interview,
     accounts,
     importing,

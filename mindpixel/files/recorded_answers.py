@@ -18,6 +18,7 @@ _LAYOUT = Layout(
         "item": "item itemid id questionid qid",
         "answer": f"{ANSWER_NAMES} reply prediction output",
         "probability": "probability prob pyes probyes probabilityyes probabilityofyes yesprobability",
+        "revision": "revision modelrevision",
     },
     needs=[["question", "item"], ["answer", "probability"]],
 )
@@ -35,6 +36,7 @@ class RecordedAnswer:
     # A plain yes or no, a reply in words that is still to be read, or None for a skipped question.
     reply: bool | str | None
     probability: float | None
+    revision: str = ""
 
 
 def read_recorded_answers(path: Path) -> Iterator[RecordedAnswer]:
@@ -55,9 +57,11 @@ def _parse_answer(
     item: str | None,
     answer: str | None,
     share: str | None,
+    revision: str | None,
 ) -> RecordedAnswer:
     for cell, what in ((question, "A question"), (model, "A model's name"), (item, "An item's id")):
         refuse_oversized(cell or "", limit=MAX_LENGTH, what=what)
+    refuse_oversized(revision or "", limit=MAX_LENGTH, what="A revision")
     question, item = clean_line(question or ""), read_id(item)
     if not question and not item:
         raise Refusal("The row has no question.")
@@ -73,4 +77,6 @@ def _parse_answer(
         raise Refusal(f"The answer {quote_value(answer)} is a number other than 1 for yes or 0 for no.")
     else:
         reply = _REPLY_BY_WORD.get(read_answer_word(answer), answer)
-    return RecordedAnswer(line, read_id(model), question, item, reply, probability)
+    return RecordedAnswer(
+        line, read_id(model), question, item, reply, probability, clean_line(revision) if revision else ""
+    )

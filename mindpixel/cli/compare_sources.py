@@ -1,0 +1,121 @@
+"""Telling what kind of source each argument of `mindpixel compare` is, and reading it."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from mindpixel.cli.common import open_site, print_status
+from mindpixel.comparing.links import RESULT_ID, parse_link
+from mindpixel.comparing.recorded import Key, read_table
+from mindpixel.comparing.results import ResultReader, read_saved_results
+from mindpixel.comparing.takers import Taker
+from mindpixel.core.errors import Refusal
+from mindpixel.corpus.rules.redaction import is_redacted
+from mindpixel.machines.site import RESULT_FIELDS, Document, RemoteSite
+
+
+def read_sources(sources: Sequence[str], key_path: Path | None) -> list[Taker]:
+    """Return the takers of all the sources, in order. Only a result's id opens the local database."""
+    key = None
+    if key_path:
+        with _naming_source(key_path.name):
+            key = Key(key_path)
+    reader = _SourceReader(key)
+    takers = [taker for source in sources for taker in reader.read(source)]
+    if key and not any(taker.items is key.items for taker in takers):
+        print_status("--key was not used, because a result is graded by its own key.")
+    return takers
+
+
+class _PublicSite(RemoteSite):
+    """A site from which results are fetched. They are public, so it is sent no key."""
+
+    def __init__(self, address: str) -> None:
+        super().__init__(address, key="", notify=print_status)
+
+    def get_result(self, result_id: str) -> Document:
+        return self._request("GET", ["results", result_id], RESULT_FIELDS)
+
+
+class _SourceReader:
+    def __init__(self, key: Key | None) -> None:
+        self._key = key
+        self._results = ResultReader(is_redacted)
+
+    def read(self, source: str) -> list[Taker]:
+        if source.lower().startswith(("http://", "https://")):
+            return self._read_link(source)
+        if RESULT_ID.fullmatch(source) and not os.path.lexists(source):
+            with _naming_source(source):
+                return [self._read_local_result(source)]
+        with _naming_source(Path(source).name), _as_regular_file(Path(source)) as path:
+            if (documents := read_saved_results(path)) is not None:
+                return [self._results.read(document) for document in documents]
+            if self._key is None:
+                raise Refusal(
+                    "This is not a saved result. If it is a table of answers, give its questions and their "
+                    "right answers with --key FILE."
+                )
+            return read_table(path, self._key)
+
+    def _read_link(self, link: str) -> list[Taker]:
+        if not (parsed := parse_link(link)):
+            # The link is not repeated, because it may hold a password.
+            raise Refusal(
+                "A link must be that of a result, as in https://example.org/results/ID/, with no password."
+            )
+        address, result_ids = parsed
+        takers = []
+        try:
+            with closing(_PublicSite(address)) as site:
+                for result_id in result_ids:
+                    with _naming_source(f"{address}/results/{result_id}/"):
+                        takers.append(self._results.read(site.get_result(result_id)))
+        except Refusal as refusal:
+            # The client's advice names the option of `mist` that gives it an address.
+            raise Refusal(refusal.detail.replace("--site", "the link")) from None
+        return takers
+
+    def _read_local_result(self, result_id: str) -> Taker:
+        address = self._local_address
+        from mindpixel.mist.queries.documents import result_document
+        from mindpixel.mist.queries.results import get_result
+
+        result = get_result(result_id)
+        return self._results.read(result_document(result, site=address), name=result.taker)
+
+    @cached_property
+    def _local_address(self) -> str:
+        """Open the local site, and return the address for its links."""
+        open_site()
+        from mindpixel.cli.local_site import _find_address_for_links
+
+        return _find_address_for_links()
+
+
+@contextmanager
+def _naming_source(name: str) -> Iterator[None]:
+    """Make sure that a refusal says which of the sources it is about."""
+    try:
+        yield
+    except Refusal as refusal:
+        if name in refusal.detail:
+            raise
+        raise Refusal(f"{name}: {refusal.detail}", code=refusal.code) from None
+
+
+@contextmanager
+def _as_regular_file(path: Path) -> Iterator[Path]:
+    """Yield the path, or a copy if it is a pipe, because a source is opened twice."""
+    if not path.is_fifo():
+        yield path
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        with path.open("rb") as pipe, copy.open("wb") as file:
+            shutil.copyfileobj(pipe, file)
+        yield copy

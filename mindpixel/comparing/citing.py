@@ -1,0 +1,68 @@
+"""Writing a comparison as a BibTeX entry."""
+
+import hashlib
+from collections import Counter
+from datetime import UTC, datetime
+
+from mindpixel.comparing.comparison import Comparison
+from mindpixel.comparing.links import build_link
+from mindpixel.comparing.takers import Taker
+from mindpixel.comparing.wording import format_count
+from mindpixel.core.batteries import Mindpixel, compute_checksum
+from mindpixel.files.typesetting import escape_latex
+
+CHECKSUM_CHARACTERS = 16
+CITATION_KEY_CHARACTERS = 8
+
+
+def get_checksum(comparison: Comparison) -> str:
+    """Return the checksum of the shared questions and their key. For one battery, it is its hash."""
+    first, *others = comparison.takers
+    # A battery's hash stays the same when one of its texts is redacted.
+    is_one_battery = all(taker.origin.battery_hash == first.origin.battery_hash for taker in others)
+    if first.origin.battery_hash and is_one_battery and len(first.items) == len(comparison.items):
+        return first.origin.battery_hash
+    return compute_checksum(
+        Mindpixel(item.text, bool(item.expected), "", "", "") for item in comparison.items
+    )
+
+
+def format_bibtex(comparison: Comparison) -> str:
+    """Return a BibTeX entry that names the questions, who gave their answers, and each model's revision."""
+    takers, checksum = comparison.takers, get_checksum(comparison)
+    releases = sorted({taker.origin.release for taker in takers} - {""})
+    source = f" from release {' and '.join(releases)}" if releases else ""
+    bases = Counter(item.basis for item in comparison.items)
+    questions = format_count(len(comparison.items), "question")
+    facts = [
+        f"{questions}{source}, checksum {checksum[:CHECKSUM_CHARACTERS]}",
+        "Key: " + "; ".join(f"{number:,} {basis}" for basis, number in bases.most_common()),
+    ]
+    if described := [_describe_model(taker) for taker in takers if _has_details(taker)]:
+        facts.append(f"Models: {'; '.join(described)}")
+    if plain := [taker.name for taker in takers if not _has_details(taker)]:
+        facts.append(f"Models with no recorded revision: {'; '.join(plain)}")
+    title = f"A comparison of {format_count(len(takers), 'model')} on {questions}"
+    # An extra pair of braces keeps BibTeX from changing the case of the text.
+    fields = {
+        "author": "{Mindpixel}",
+        "title": f"{{{title}}}",
+        "year": max(taker.origin.year or datetime.now(UTC).year for taker in takers),
+        "note": escape_latex(". ".join(facts)),
+        "url": build_link(takers),
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+    identity = repr([checksum, *((taker.name, taker.origin.label) for taker in takers)])
+    key = hashlib.sha256(identity.encode()).hexdigest()[:CITATION_KEY_CHARACTERS]
+    return f"@misc{{mindpixel-comparison-{key},\n{lines}}}"
+
+
+def _has_details(taker: Taker) -> bool:
+    return bool(taker.origin.revision or taker.origin.result_id)
+
+
+def _describe_model(taker: Taker) -> str:
+    origin = taker.origin
+    details = [origin.model] if origin.model and not taker.name.startswith(origin.model) else []
+    details.append(f"revision {origin.revision}" if origin.revision else "no recorded revision")
+    return f"{taker.name} ({', '.join([*details, origin.label])})"

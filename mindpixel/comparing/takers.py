@@ -1,0 +1,58 @@
+"""What every kind of source is turned into before it is compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from mindpixel.core.metrics import Flags, Numbers
+
+
+class Item(NamedTuple):
+    """A question with its expected answer, which is None if the key gives none."""
+
+    text: str
+    expected: bool | None
+    topic: str = ""
+    pair: str = ""
+    # Who gave the expected answer, in words for a citation.
+    basis: str = ""
+    # Its id in a key file.
+    ref: str = ""
+    # Its id on the site that graded it.
+    question_id: int | None = None
+    # The site on which a placeholder has replaced its text, if one has.
+    redacted_on: str = ""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a taker's answers come from. Only a result has more than a label and a revision."""
+
+    # A file's name, or "result" and an id.
+    label: str
+    revision: str = ""
+    # The model's own name, if the run gave it another.
+    model: str = ""
+    site: str = ""
+    result_id: str = ""
+    release: str = ""
+    battery_hash: str = ""
+    year: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Taker:
+    """A model or a person, with one entry in each array for each of `items`.
+
+    `answers` and `probabilities` are as `core.metrics` takes them. `asked` is false where the source has no
+    row at all, which is not the same as a question that was asked and skipped.
+    """
+
+    name: str
+    origin: Origin
+    items: Sequence[Item]
+    asked: Flags
+    answers: Numbers
+    probabilities: Numbers
+    # Sentences about what was passed over while the source was read.
+    notes: Sequence[str] = ()

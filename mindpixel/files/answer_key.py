@@ -1,0 +1,41 @@
+"""Read a questions file as the key to recorded answers.
+
+A key is not imported, so the corpus's limits on a question do not apply, and no two rows are merged.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from mindpixel.core.errors import BadFile, Refusal
+from mindpixel.core.text import MAX_LENGTH, clean_line, refuse_oversized
+from mindpixel.files.questions import _LAYOUT, QuestionRow, _parse_question
+from mindpixel.files.reading import parse_records, read_records
+from mindpixel.files.rows import Rejected
+from mindpixel.files.values import read_answer_word
+
+# These cells pass the question reader's checks, and stand in for those that a key does not have to pass.
+_STAND_INS = {"question": "Is it?", "topic": None, "language": None}
+
+
+def read_answer_key(path: Path) -> Iterator[QuestionRow]:
+    """Yield each row of the key, with its text and topic as they were written.
+
+    A row that cannot be used refuses the whole file, because a score on the other rows could be wrong.
+    """
+    for row in parse_records(read_records(path, _LAYOUT, None), _parse_row):
+        if isinstance(row, Rejected):
+            raise BadFile(f"{path.name}, line {row.line}: {row.cause}")
+        yield row
+
+
+def _parse_row(line: int, *cells: str | None) -> QuestionRow:
+    row = dict(zip(_LAYOUT.fields, cells, strict=True))
+    question, topic = row["question"] or "", row["topic"] or ""
+    refuse_oversized(question, limit=MAX_LENGTH, what="A question")
+    refuse_oversized(topic, limit=MAX_LENGTH, what="A topic")
+    if not (text := clean_line(question)):
+        raise Refusal("The row has no question.")
+    if read_answer_word(row["answer"] or "") == "unsure":
+        row["answer"] = ""
+    return replace(_parse_question(line, *(row | _STAND_INS).values()), text=text, topic=clean_line(topic))
