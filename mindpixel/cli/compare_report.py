@@ -19,7 +19,7 @@ MAX_DIFFERENCES_SHOWN = 10
 MAX_TOPICS_SHOWN = 25
 MAX_QUESTIONS_SHOWN = 5
 # All of a model's figures do not fit on one line.
-FIGURE_GROUPS = (("accuracy", "balanced_accuracy", "yes_rate", "d_prime"), ("pair_score", "auc", "brier"))
+FIGURE_GROUPS = (("accuracy", "balanced_accuracy", "pair_score", "yes_rate"), ("d_prime", "auc", "brier"))
 
 
 def format_comparison(comparison: Comparison) -> str:

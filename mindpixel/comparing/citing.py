@@ -8,7 +8,7 @@ from mindpixel.comparing.comparison import Comparison
 from mindpixel.comparing.links import build_link
 from mindpixel.comparing.takers import Taker
 from mindpixel.comparing.wording import format_count
-from mindpixel.core.batteries import Mindpixel, compute_checksum
+from mindpixel.core.batteries import compute_checksum
 from mindpixel.files.typesetting import escape_latex
 
 CHECKSUM_CHARACTERS = 16
@@ -22,9 +22,7 @@ def get_checksum(comparison: Comparison) -> str:
     is_one_battery = all(taker.origin.battery_hash == first.origin.battery_hash for taker in others)
     if first.origin.battery_hash and is_one_battery and len(first.items) == len(comparison.items):
         return first.origin.battery_hash
-    return compute_checksum(
-        Mindpixel(item.text, bool(item.expected), "", "", "") for item in comparison.items
-    )
+    return compute_checksum(item.as_mindpixel() for item in comparison.items)
 
 
 def format_bibtex(comparison: Comparison) -> str:

@@ -13,6 +13,7 @@ from mindpixel.comparing.matching import find_shared_items
 from mindpixel.comparing.takers import Item, Taker
 from mindpixel.comparing.wording import format_count, format_list
 from mindpixel.core import metrics
+from mindpixel.core.batteries import find_pairs
 from mindpixel.core.metrics import Estimate, Flags, Numbers
 
 SIGNIFICANCE_LEVEL = 0.05
@@ -179,11 +180,7 @@ def _group_into_units(items: Sequence[Item]) -> differences.Counts:
 
     The few pairs that an ordinary battery holds by chance are treated as single questions.
     """
-    halves = defaultdict(list)
-    for index, item in enumerate(items):
-        if item.pair:
-            halves[item.pair].append(index)
-    pairs = [indexes for indexes in halves.values() if len(indexes) == 2]
+    pairs = find_pairs([item.as_mindpixel() for item in items])
     units = np.arange(len(items))
     if 2 * len(pairs) > len(items) / 2:
         for first, second in pairs:

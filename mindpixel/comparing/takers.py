@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from mindpixel.core.batteries import Mindpixel
 from mindpixel.core.metrics import Flags, Numbers
 
 
@@ -22,6 +23,10 @@ class Item(NamedTuple):
     question_id: int | None = None
     # The site on which a placeholder has replaced its text, if one has.
     redacted_on: str = ""
+
+    def as_mindpixel(self) -> Mindpixel:
+        """Return the item as a battery would hold it. It must have an expected answer."""
+        return Mindpixel(self.text, bool(self.expected), self.topic, "", self.basis, pair=self.pair)
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def read_answer_key(path: Path) -> Iterator[QuestionRow]:
 
 
 def _parse_row(line: int, *cells: str | None) -> QuestionRow:
-    row = dict(zip(_LAYOUT.fields, cells, strict=True))
+    row = dict(zip(_LAYOUT.fields, cells, strict=False))
     question, topic = row["question"] or "", row["topic"] or ""
     refuse_oversized(question, limit=MAX_LENGTH, what="A question")
     refuse_oversized(topic, limit=MAX_LENGTH, what="A topic")
@@ -38,4 +38,5 @@ def _parse_row(line: int, *cells: str | None) -> QuestionRow:
         raise Refusal("The row has no question.")
     if read_answer_word(row["answer"] or "") == "unsure":
         row["answer"] = ""
-    return replace(_parse_question(line, *(row | _STAND_INS).values()), text=text, topic=clean_line(topic))
+    parsed = _parse_question(line, *(row | _STAND_INS).values(), *cells[len(row) :])
+    return replace(parsed, text=text, topic=clean_line(topic))
