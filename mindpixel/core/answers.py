@@ -1,68 +1,45 @@
-"""Read a yes or a no from free text. A reply that does not clearly give one of them is unreadable."""
+"""Read a yes or a no from free text. A reply that does not clearly give one of them is unreadable.
 
-import json
+The reply loses its thoughts (`thinking`) and its markup (`reply_formats`). Each yes and no in what is left
+gets a role (`reply_verdicts`), and this module decides between them.
+"""
+
 import re
 
+from mindpixel.core.answer_words import ANSWER_WORDS
 from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.normalization import normalize
+from mindpixel.core.reply_formats import to_plain_text
+from mindpixel.core.reply_verdicts import Role, Verdict, find_verdicts
+from mindpixel.core.thinking import remove_thoughts, remove_unmarked_thought
 
 # Each result stores this version. Raise it whenever any reply would be read differently.
-READER_VERSION = "1"
+READER_VERSION = "2"
 
-_YES = "yes|yeah|yep|yup|oui|ja|sí|sim|tak|да|是|是的|对|はい|نعم|हाँ|हां"
-_NO = "no|nope|nah|non|nein|não|nie|нет|否|不|不是|不对|いいえ|لا|नहीं"
-_STRONG_NO = "(?:absolutely|certainly|definitely|of course|clearly|obviously) not"
-# These count only as the whole reply. Inside a longer one they are as likely to be a number or a letter.
-_WHOLE_REPLY_ANSWERS = {"y": True, "1": True, "n": False, "0": False}
 # These count only as the opening sentence of a reply that has no other verdict.
 _OPENING_WORD_ANSWERS = {"correct": True, "incorrect": False}
-# Only this many of the last pieces of text before thoughts are kept, which bounds the work.
-_MAX_PARTS_BEFORE_THOUGHTS = 20
+# A question and its answer on one line may be followed by this many sentences of explanation.
+_MAX_SENTENCES_AFTER_STEP = 2
 
-# Group 1 or group 2 matches when the tag ends a thought.
-_THOUGHT_TAG = re.compile(
-    r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]|<\|channel\|>(?:analysis|(final))<\|message\|>",
-    re.IGNORECASE,
+_ANSWER_LABEL = re.compile(r"^(?:final )?answer ?[:=]")
+_NEXT_QUESTION = re.compile(
+    r"\n\W{0,4}(?:(?:question|q|statement|user|human)(?: ?\d{1,3})?\W{0,3}:|user\n|answer with one word)"
 )
-_ANSWER_TAG = re.compile(r"<answer>([^<]*)</answer>")
-_JSON_KEYS = ("answer", "final_answer", "verdict", "response", "result", "label")
-_NEXT_QUESTION = re.compile(r"\n\W{0,4}(?:question|q)\W{0,3}:")
-# The options repeated from the prompt, as in "Answer (yes/no): yes".
-_ECHOED_OPTIONS = re.compile(
-    r"\((?:yes|true) ?(?:/|or) ?(?:no|false)\)|(?:yes|true) ?(?:/|or) ?(?:no|false):"
+_LETTER = re.compile(r"[^\W\d]")
+_CONTRAST = re.compile(
+    r"\b(?:but|however|though|although|yet|whereas|nevertheless|on the other hand|in rare cases"
+    r"|mais|aber|pero|mas|ma|но)\b|但|不过|しかし"
 )
-# LaTeX commands, XML tags and the special tokens of chat templates.
-_MARKUP = re.compile(r"\\(?:boxed|text|textbf)|</?[a-z_]{1,20}>|<\|[a-z_]{1,20}\|>")
-# Markdown, emoji and quotes: all but words, apostrophes inside them, and the punctuation of sentences.
-_DECORATION = re.compile(r"[^\w\s.,;:!?/'()\[\]{}=。、،—–\-\u0900-\u097f]|_|(?<![a-z])'|'(?![a-z])")
-_ANSWER_LABEL = re.compile(r"^answer ?[:=]")
-_FINAL_ANSWER = re.compile(r"\bfinal (?:answer|verdict)(?: ?[:=]| is\b)")
-_SENTENCE = re.compile(r"([^.!?:。\n]*)([.!?:。\n]*)")
-_CLAUSE_BREAK = re.compile(r"[,;()\[\]{}=、،—–]|(?<!\w)-|-(?!\w)")
-_CONDITION = re.compile(r" ?(?:but |however, )?(?:if|unless)\b")
-_NEGATION = re.compile(r"\bnot\b|n't\b")
-_BOTH_ANSWERS = re.compile(
-    r"\b(yes|no|true|false)\W{0,3}(?:/|and|or|nor|but)\W{0,3}(?:also )?(?!\1)(?:yes|no|true|false)\b(?! \w)"
-    r"|\b(?:yes (?:and|or|nor) no|true (?:and|or|nor) false)\b"
+_CONSEQUENCE = re.compile(r"\b(?:so|therefore|thus|hence|which means|that means)\b")
+_NEGATION = re.compile(r"\b(?:not|cannot|never)\b|n't\b")
+_NUMBERED_STEP = re.compile(r"\bstep \d")
+_SENTENCE_END = re.compile(r"[.!\n]")
+_SENTENCE = re.compile(r"([^.!?\n]*+)([.!?\n]|\Z)")
+_SECOND_THOUGHT = re.compile(
+    r"\W*+(?:but|wait|hm+|actually|or|so|however|is (?:that|this) (?:right|correct))\b"
 )
-_HEDGE = re.compile(
-    r"(?:but |and )?(?:i (?:really )?(?:don't|do not) know|(?:i )?(?:can't|cannot) (?:say|tell|answer)"
-    r"|(?:i'm |i am )?(?:not sure|unsure)|(?:i have )?no idea|(?:it )?depends|maybe(?: not| yes| no)?)"
-)
-# Words that may come before a verdict, as in "Well I think the answer is yes".
-_LEAD_IN = (
-    r"(?:(?:so|well|then|therefore|thus|definitely|absolutely|certainly|clearly|obviously|probably|generally"
-    r"|actually|i think|i believe|i say|i'd say|i would say|it's|it is|that's|that is|this is) ){0,3}"
-    r"(?:(?:(?:the|my) )?(?:correct |short |simple )?answer(?: to .{1,300})? (?:is|would be) "
-    r"|(?:the|this|that) (?:statement|claim|sentence)(?: .{1,300})? is )?"
-    r"(?:definitely |clearly |probably |generally )?"
-)
-_VERDICT = re.compile(
-    # "No it is not" is a verdict, but "no idea" and "no one knows" are not.
-    rf"{_LEAD_IN}(?:(?P<yes>{_YES})|(?P<true>true)|(?P<false>false|untrue|not true)|{_NO}|{_STRONG_NO}"
-    r"|no (?:a|an|the|it|it's|its|they|they're|he|she|we|you|that|that's|there|because|since|of course)\b.*)"
-    r"|(?P<opening_yes>yes (?!no\b|yes\b|or\b|and\b|is\b|would\b|means\b).*)"
-)
+_RESTRICTION = re.compile(r"\W*+(?:but )?(?:if|when|unless|only|for|in|assuming|provided)\b")
+_BARE_LINE = re.compile(r"^[^\w\n]*+(?:\w[.)] ?)?(?:yes|no|true|false)[^\w\n?]*+$", re.MULTILINE)
 
 
 def read_answer(reply: str) -> bool | None:
@@ -76,73 +53,126 @@ def without_thinking(text: str) -> str:
     A chat template may open the thought itself, so all text before an unmatched closing tag counts as
     thought.
     """
-    visible_parts: list[str] = []
-    start, thinking = 0, False
-    for tag in _THOUGHT_TAG.finditer(text):
-        closing = bool(tag[1] or tag[2])
-        if not thinking and closing:
-            visible_parts = []
-        elif not thinking:
-            visible_parts = [*visible_parts, text[start : tag.start()]][-_MAX_PARTS_BEFORE_THOUGHTS:]
-        start, thinking = tag.end(), not closing
-    return "" if thinking else "\n".join([*visible_parts, text[start:]]).strip()
+    return remove_thoughts(text)
 
 
 def _parse_reply(reply: str) -> bool | None:
-    text = without_thinking(normalize("NFKC", reply).casefold())
-    text = _strip_formatting(_extract_answer_field(text))
-    whole_reply = _ANSWER_LABEL.sub("", text).strip(" \n.!()[]{}")
-    if whole_reply in _WHOLE_REPLY_ANSWERS:
-        return _WHOLE_REPLY_ANSWERS[whole_reply]
-    # A model that has answered may go on to ask itself more questions, so the first part is read first.
-    for part in _NEXT_QUESTION.split(text, maxsplit=1):
-        *reasoning, conclusion = _FINAL_ANSWER.split(part)
-        verdicts = _find_verdicts(conclusion)
-        if reasoning and not verdicts:
-            verdicts = _find_verdicts(part)
-        if verdicts:
-            return verdicts.pop() if len(verdicts) == 1 else None
-    opening = re.split(r"[.!,\n]", text, maxsplit=1)[0]
-    return _OPENING_WORD_ANSWERS.get(opening.strip())
+    text = to_plain_text(remove_unmarked_thought(remove_thoughts(normalize("NFKC", reply))))
+    unlabelled = _ANSWER_LABEL.sub("", text).strip(" \n.!()[]{}")
+    if unlabelled in ANSWER_WORDS:
+        return ANSWER_WORDS[unlabelled]
+    verdicts, doubts = find_verdicts(text)
+    if not verdicts:
+        return _OPENING_WORD_ANSWERS.get(re.split(r"[.!,\n]", unlabelled, maxsplit=1)[0].strip())
+    end = _find_end_of_answer(text, verdicts)
+    verdicts = [verdict for verdict in verdicts if verdict.start < end]
+    answer = _decide(text[:end], verdicts)
+    is_doubted = any(verdicts[-1].start < doubt.start < end and doubt.answer != answer for doubt in doubts)
+    return None if is_doubted else answer
 
 
 _parse_reply_cached = cache_short_texts(_parse_reply, maxsize=1024)
 
 
-def _extract_answer_field(text: str) -> str:
-    """Return the answer field of a JSON or tagged reply, or else the whole reply."""
-    if tagged := _ANSWER_TAG.findall(text):
-        return "\n".join(tagged)
-    try:
-        fields = json.loads(text.strip("`").removeprefix("json"))
-    except (ValueError, RecursionError):
-        return text
-    if not isinstance(fields, dict):
-        return text
-    return next((str(fields[key]).lower() for key in _JSON_KEYS if key in fields), "")
+def _find_end_of_answer(text: str, verdicts: list[Verdict]) -> int:
+    """Return where a model that has answered goes on to set itself another question, or else the text's end.
+
+    Questions are steps, and no new start, if the reply began with one and later draws its own conclusion.
+    """
+    question = _NEXT_QUESTION.search(text, verdicts[0].start)
+    if not question:
+        return len(text)
+    earlier = [verdict for verdict in verdicts if verdict.start < question.start()]
+    later = verdicts[len(earlier) :]
+    concludes_later = len(later) > 1 and later[-1].concludes
+    if not earlier or (concludes_later and all(v.after_question and not v.concludes for v in earlier)):
+        return len(text)
+    return question.start()
 
 
-def _strip_formatting(text: str) -> str:
-    """Remove repeated options, markup and decoration, and leave single spaces."""
-    text = _ECHOED_OPTIONS.sub("", text.replace("’", "'"))
-    text = _MARKUP.sub("\n", text)
-    text = _DECORATION.sub(" ", text)
-    return re.sub(r"[^\S\n]+", " ", text).strip()
+def _decide(text: str, verdicts: list[Verdict]) -> bool | None:
+    if (closing := _find_closing_answer(text, verdicts)) is not None:
+        later = [verdict for verdict in verdicts[closing:] if verdict.role is not Role.FIELD]
+        return _agreed_answer(later) if _overrides(text, verdicts[closing], verdicts[:closing]) else None
+    roles = [verdict.role for verdict in verdicts]
+    if Role.OPENING in roles:
+        return _agreed_answer(verdicts)
+    # A verdict in the middle that is followed by "but" was a concession or a step.
+    if _CONTRAST.search(text, verdicts[-1].end):
+        return None
+    if roles[-1] is Role.INFERRED:
+        return _agreed_answer([v for v in verdicts if v.role not in (Role.STEP, Role.FIELD)])
+    if roles[-1] in (Role.STEP, Role.FIELD) and not _is_echoed_question(text, verdicts[-1]):
+        return None
+    return _agreed_answer(verdicts)
 
 
-def _find_verdicts(text: str) -> set[bool | None]:
-    """Return the answers that the clauses of the text give. None stands for a hedge."""
-    verdicts: set[bool | None] = set()
-    for sentence, ending in _SENTENCE.findall(text):
-        if "?" in ending or _CONDITION.match(sentence):
-            continue
-        if _BOTH_ANSWERS.search(sentence):
-            verdicts.add(None)
-        negated = False
-        for clause in filter(None, map(str.strip, _CLAUSE_BREAK.split(sentence))):
-            if _HEDGE.fullmatch(clause):
-                verdicts.add(None)
-            elif (verdict := _VERDICT.fullmatch(clause)) and not (negated and clause in ("true", "false")):
-                verdicts.add(verdict.lastgroup in ("yes", "true", "opening_yes"))
-            negated = negated or bool(_NEGATION.search(clause))
-    return verdicts
+def _agreed_answer(verdicts: list[Verdict]) -> bool | None:
+    answers = {verdict.answer for verdict in verdicts}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def _find_closing_answer(text: str, verdicts: list[Verdict]) -> int | None:
+    """Return the index of the last verdict that is given as the reply's answer, if there is one."""
+    last = verdicts[-1]
+    if text[last.start : last.end].split()[-1] in ANSWER_WORDS and not _LETTER.search(text, last.end):
+        if last.role is Role.INFERRED:
+            return len(verdicts) - 1
+        # One word on the last line closes the reasoning, unless it ends a list of options.
+        bare_lines = [line.end() for line in _BARE_LINE.finditer(text)]
+        stands_alone = last.role is Role.PASSING and len(bare_lines) == 1 and bare_lines[0] >= last.end
+        if stands_alone and not any(verdict.role in (Role.OPENING, Role.STATED) for verdict in verdicts):
+            return len(verdicts) - 1
+    return max((index for index, verdict in enumerate(verdicts) if verdict.role is Role.STATED), default=None)
+
+
+def _overrides(text: str, closing: Verdict, earlier: list[Verdict]) -> bool:
+    """Return whether the closing answer stands, although the reply may have opened with or stated the other.
+
+    It does not if it is restricted to a special case, may answer a new question, or comes as the second of
+    two options.
+    """
+    contrary = [
+        verdict
+        for verdict in earlier
+        if verdict.role in (Role.OPENING, Role.STATED) and verdict.answer not in (None, closing.answer)
+    ]
+    if not contrary:
+        return True
+    first = contrary[-1]
+    between = text[first.end : closing.start]
+    is_final = "final" in text[max(closing.start - 20, first.end) : closing.end]
+    if _RESTRICTION.match(text[closing.end :].partition(".")[0].partition("\n")[0]):
+        return False
+    if first.role is Role.STATED and not is_final and not _LETTER.search(between.replace("answer", "")):
+        return False
+    if closing.concludes and first.after_question and not first.concludes:
+        return True
+    return not any(
+        match[2] == "?"
+        and not _SECOND_THOUGHT.match(match[1])
+        and (closing.after_question or between[match.end() : match.end() + 2].lstrip(" ").startswith("\n"))
+        for match in _SENTENCE.finditer(between)
+    )
+
+
+def _is_echoed_question(text: str, step: Verdict) -> bool:
+    """Return whether a step can be taken for the answer, because the reply's question seems to be ours.
+
+    It can if it ends the reply, or if only an explanation follows, and no further reasoning.
+    """
+    before = text[: step.start]
+    sentences = [part for part in _SENTENCE_END.split(text[step.end :])[1:] if _LETTER.search(part)]
+    if not sentences:
+        return True
+    rest = " ".join(sentences)
+    if text.count("?") > 1 or _NUMBERED_STEP.search(before) or _CONSEQUENCE.search(rest):
+        return False
+    if before.rstrip(" ").endswith("\n"):
+        return True
+    opens_reply = not _SENTENCE_END.search(before)
+    return (
+        opens_reply
+        and len(sentences) <= _MAX_SENTENCES_AFTER_STEP
+        and not (step.answer and _NEGATION.search(rest))
+    )

@@ -3,20 +3,25 @@
 import re
 from datetime import UTC, datetime
 
+from mindpixel.core.answer_words import ANSWER_WORDS, WHOLE_REPLY_WORDS, fold_answer
 from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import Refusal
 from mindpixel.core.text import MAX_LENGTH, clean_line, fold_for_search
 from mindpixel.files.rows import quote_value
 
 _SPELLINGS = {
-    "yes": "yes,y,true,t,1,ja,oui,sí,si,sì,sim,tak,да,是,はい,"
-    "wahr,vrai,verdadero,vero,verdadeiro,waar,prawda,истина",
-    "no": "no,n,false,f,0,nein,non,não,nee,nie,нет,否,いいえ,falsch,faux,falso,onwaar,fałsz,ложь",
     "unsure": "unsure,not sure,don't know,dont know,do not know,i don't know,unknown",
     # How R, pandas, databases and spreadsheets write an empty cell.
     "": ",na,n/a,#n/a,<na>,nan,null,\\n",
 }
 _ANSWER_BY_SPELLING = {word: answer for answer, words in _SPELLINGS.items() for word in words.split(",")}
+_ANSWER_BY_SPELLING |= {word: "yes" if answer else "no" for word, answer in ANSWER_WORDS.items()}
+# Only these are taken for answers where a cell may as well hold something else, such as a category.
+_COMMON_SPELLINGS = (
+    "yes,y,true,t,1,ja,oui,sí,si,sì,sim,tak,да,是,はい,wahr,vrai,verdadero,vero,verdadeiro,waar,prawda,истина,"
+    "no,n,false,f,0,nein,non,não,nee,nie,нет,否,いいえ,falsch,faux,falso,onwaar,fałsz,ложь"
+)
+_COMMON_WORDS = frozenset(_COMMON_SPELLINGS.split(","))
 _WHOLE_NUMBER = re.compile(r"(-?\d+)[.,]0{1,2}|(-?\d+)\.0{4,}|([01])[.,]0+")
 _SHARE = re.compile(r"(\d++[.,]?\d*+(?:e[-+]?\d+)?|[.,]\d+) ?(%?)")
 _COUNT = re.compile(r"\d{1,15}|[1-9]\d{0,2}([, '])\d{3}(\1\d{3}){0,3}")
@@ -38,12 +43,29 @@ def normalize_cell(cell: str) -> str:
 @cache_short_texts
 def read_answer_word(cell: str) -> str | None:
     """Return "yes", "no" or "unsure". Return "" for an empty cell, and None for anything else."""
-    word = normalize_cell(cell)
-    return _ANSWER_BY_SPELLING.get(word.rstrip(".!") or word)
+    word = _to_word(cell)
+    if word in _ANSWER_BY_SPELLING or len(word) > MAX_LENGTH:
+        return _ANSWER_BY_SPELLING.get(word)
+    answer = _ANSWER_BY_SPELLING.get(fold_answer(word).rstrip("。।۔"))
+    return answer if answer in ("yes", "no") else None
 
 
 def is_yes_or_no(cell: str) -> bool:
-    return read_answer_word(cell) in ("yes", "no")
+    """Return whether the cell looks like an answer. "da" and "ne" do not, as they are also language codes."""
+    if read_answer_word(cell) not in ("yes", "no"):
+        return False
+    return is_common_yes_or_no(cell) or _to_word(cell) not in WHOLE_REPLY_WORDS
+
+
+@cache_short_texts
+def is_common_yes_or_no(cell: str) -> bool:
+    """Return whether the cell is one of the most common spellings of yes and no."""
+    return _to_word(cell) in _COMMON_WORDS
+
+
+def _to_word(cell: str) -> str:
+    word = normalize_cell(cell)
+    return word.rstrip(".!") or word
 
 
 def read_boolean(cell: str | None, name: str) -> bool | None:

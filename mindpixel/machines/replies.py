@@ -9,8 +9,8 @@ from mindpixel.machines.base import Answer, join_answer, split_answer
 # A thousand replies of this size, with their ids, fit in the 2 MiB that the site accepts.
 MAX_REPLY_BYTES = 1500
 
-_CLAUSE_END = re.compile(r"[.,;!?\n。，、،！？—–]|\s-\s")
-_SENTENCE_END = re.compile(r"[.!?\n。！？]")
+_CLAUSE_END = re.compile(r"[.,;!?\n。，、،！？।۔؟—–]|\s-\s")
+_SENTENCE_END = re.compile(r"[.!?\n。！？।۔؟]")
 _READING_AS_TEXT = {True: "yes", False: "no", None: "(unreadable)"}
 
 

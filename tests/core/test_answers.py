@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mindpixel.core.answers import read_answer
+from mindpixel.core.answers import read_answer, without_thinking
 
 YES = [
     *("yes", "Y", "TRUE", "1", "**Yes**", "Yes.", " yes\n", '"Yes"', "`yes`", "Ｙｅｓ", "是的。", "Sí", "हाँ"),
@@ -102,3 +102,176 @@ def test_decoration_changes_nothing(meaning, before, after):
 def test_an_answer_inside_a_word_is_none(letters, answer):
     assert read_answer(letters + answer) is None
     assert read_answer(answer + letters) is None
+
+
+THOUGHT = "Ostriches run, so yes. Final answer: yes. Hmm, it asks about flight."
+# Each pair starts a thought and ends it.
+THOUGHT_FORMATS = [
+    ("<think>\n", "\n</think>\n\n"),
+    ("<seed:think>", "</seed:think>"),
+    ("<mm:think>", "</mm:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|open|>think<|sep|>", "<|close|>think<|sep|>"),
+    ("<|channel>thought\n", "<channel|>"),
+    ("<unused94>thought\n", "<unused95>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+    ("<|channel|>commentary<|message|>", "<|end|><|channel|>final <|constrain|>json<|message|>"),
+    ("analysis", "assistantfinal"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|inner_prefix|>", "<|inner_suffix|>"),
+]
+
+
+@pytest.mark.parametrize(("start", "end"), THOUGHT_FORMATS)
+def test_each_makers_thoughts_are_dropped(start, end):
+    assert without_thinking(f"{start}{THOUGHT}{end}No") == "No"
+    assert read_answer(f"{start}{THOUGHT}{end}No") is False
+    assert read_answer(f"{THOUGHT}{end}No") is False
+    assert read_answer(f"{start}{THOUGHT}") is None
+    assert read_answer(f"{start}{THOUGHT}{end}") is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Here is my thought process: {THOUGHT} Here is my response: No",
+        f"Here are my reasoning steps:\n{THOUGHT}\n[BEGIN FINAL RESPONSE]\nNo\n[END FINAL RESPONSE]",
+        f"Thinking...\n{THOUGHT}\n...done thinking.\n\nNo",
+        f"analysis {THOUGHT} assistant final No",
+        f"thought\n{THOUGHT}No, they cannot. They are too heavy.",
+        f"thought\n{THOUGHT}\nNo",
+        f"{THOUGHT}<|close|>think<|sep|><|open|>response<|sep|>No<|close|>response<|sep|>",
+        "thought\nNo",
+        "finalNo",
+    ],
+)
+def test_thoughts_that_are_marked_with_words_are_dropped(reply):
+    assert read_answer(reply) is False
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["analysis of variance is hard", "Analysis: it sinks", "Yes. Here is my response: fine", "finally"],
+)
+def test_ordinary_words_start_no_thought(text):
+    assert without_thinking(text) == text
+
+
+CLOSING_ANSWERS = {
+    "Is a candle hot? Yes. Is it a star? No. Therefore, the answer is no.": False,
+    "Is a whale a fish? No. It is a mammal, which means that the answer is yes.": True,
+    "Is a whale a fish? No. Mammals have lungs, making the answer yes.": True,
+    "Has it legs? Yes. It is a table though, leaving us with an answer of no.": False,
+    "Has it legs? Yes. But it is a table. So no, it cannot walk.": False,
+    "Has it legs? Yes. Since it is a table, the answer must be no.": False,
+    "Has legs: yes\nIs alive: no\nVerdict: no": False,
+    "Yes, tables have legs. But they are furniture. So, no.": False,
+    "Yes, tables have legs. But they are furniture. The answer is no.": False,
+    "Yes. Wait, no.": False,
+    "Yes, it has legs. It is furniture, and that is why the answer is no.": False,
+    "Has it legs? Yes. This means the statement is false.": False,
+    'The answer to "Can a table walk?" is no.': False,
+    "It is hard to call this true or false. Maybe. Overall, my answer is yes.": True,
+    "Answer: no\nSorry, I had that backwards.\n**Answer:** yes": True,
+    "The answer is yes.\nWait, is that right?\nTables stand still. So the answer is no.": False,
+    "Tables have legs, so yes, in a sense. They never move.\n\n**No**": False,
+    "Some do, yes. Most do not.\n\n### Answer\nNo": False,
+    "At first sight, yes. But $\\boxed{\\text{No}}$": False,
+    "<answer>yes</answer> I had that backwards. <answer>no</answer>": False,
+    "Q: Has it legs?\nA: Yes\nQ: Is it alive?\nA: No\nFinal answer: no": False,
+    "Question 1: Has it legs? Yes.\nQuestion 2: Is it alive? No.\nSo the answer is no.": False,
+    "Answer: no\nConfident: yes": False,
+    "The answer is yes because ice is cold.": True,
+    "A) Yes\nB) No\nAnswer: B) No": False,
+    "Ja, Tische haben Beine. Sie leben aber nicht. Die Antwort ist nein.": False,
+    "是的，桌子有腿。但它不是动物。所以答案是否定的。": False,
+}
+ANSWERS_THAT_STAND = {
+    "Yes, most birds fly. However, penguins do not.": True,
+    "Great question! Yes, most birds fly. But not all.": True,
+    "Generally, yes, but there are exceptions.": True,
+    "Can a table walk? No. It is furniture.": False,
+    "Can a table walk?\nNo. It is furniture. It has no muscles. It stays put.": False,
+    "Question: Do birds fly?\nAnswer: Yes. However, penguins do not.": True,
+    "Q: Is ice cold?\nA: Yes\nQ: Is fire cold?\nA: No": True,
+    "Question: Is fire cold?\nAnswer: No\n\nQuestion: Is ice cold?\nSo the answer is yes": False,
+    "Yes\n\nStatement: Fire is cold.\nAnswer: no": True,
+    "Yes<|im_end|>\n<|im_start|>user\nFire is cold.<|im_end|>\nThe answer is no.": True,
+    "Reply with yes or no.\nTables can walk.\nNo": False,
+    "Yes. You have to wait for it to freeze.": True,
+    "Assistant: No, but it has legs.": False,
+    "No<｜end▁of▁sentence｜>": False,
+    "No<turn|>": False,
+}
+FIELDS = {
+    'Sure, here it is: {"sure": true, "Answer": "No"} I hope that helps.': False,
+    '{"steps": [{"question": "Legs?", "answer": "yes"}], "final answer": "no"}': False,
+    '{"answer": "no", "steps": [{"answer": "yes"}]}': False,
+    '{"result": {"confident": false, "answer": "S\\u00cd"}}': True,
+    "{'certain': True, 'answer': 'no'}": False,
+    '{"answer": "no", "reason": "Yes, it has legs, bu': False,
+    '{"isCorrect": false}': False,
+    '{"answer": 1}': True,
+    'Yes. {"confidence": 0.9}': True,
+    '{"is_false": true}': None,
+    '{"yes": 0, "no": 1}': None,
+    '{"sure": true, "ans': None,
+}
+IN_DOUBT = [
+    "Has a table legs? Yes. However, it is furniture and stays put.",
+    "Has a table legs? Yes. It is furniture, so it stays put.",
+    "Has a table legs? Yes. Furniture cannot walk.",
+    "Has a table legs? Yes, but it stays put.",
+    "Has it legs? Yes. Is it alive? No.",
+    "Let me think. Is a whale a fish? No. Whales have lungs.",
+    "Has legs: yes. But it is furniture.",
+    "Tables have legs, yes, but they stay put.",
+    "At first glance, the answer is yes. But tables stay put.",
+    "The answer is yes. Wait, I misread the question.",
+    "Yes, it could be. So the answer is unclear.",
+    "Yes. But is it alive? No. It stays put.",
+    "No, fish do not fly. For flying fish, the answer is yes.",
+    "No, fish do not fly. The answer is yes, if you count gliding.",
+    "Yes, ice is cold. So no, it is not hot.",
+    "Yes\n\nIs fire cold?\nAnswer: no",
+    "Yes\n\nIs fire cold?\nFire burns. So the answer is no.",
+    "Yes if it is frozen, no otherwise.",
+    "If it is frozen, the answer is yes. Otherwise, the answer is no.",
+    "If frozen: yes",
+    "Answer: yes\nAnswer: no",
+    "Answer: yes\nor\nAnswer: no",
+    'End with "So the answer is yes" or "So the answer is no".',
+    "Answer yes if it is true, otherwise answer no.",
+    "\\boxed{yes} or \\boxed{no}",
+    "<answer>yes</answer> or <answer>no</answer>",
+    "Options:\n- Yes\n- No",
+    "A: Yes\nB: No",
+    "That does not mean the answer is yes.",
+    "It is a myth that the answer is yes.",
+    "Nothing here suggests that the answer is yes.",
+    "thought\nTables have legs, so yes. Then again",
+    "Oui, et non.",
+    "Yes, it has legs. Being furniture turns the answer into no.",
+    "Has it legs? Yes. That makes it a no.",
+    "Step 1: Has it legs? Yes.\nStep 2: It is furniture.",
+    "Some say: yes.",
+    'Many would say, "Yes." They are wrong.',
+]
+
+
+@pytest.mark.parametrize(("reply", "meaning"), (CLOSING_ANSWERS | ANSWERS_THAT_STAND | FIELDS).items())
+def test_the_replys_own_answer_is_told_from_its_steps(reply, meaning):
+    assert read_answer(reply) is meaning
+
+
+@pytest.mark.parametrize("reply", IN_DOUBT)
+def test_a_reply_that_leaves_doubt_is_unreadable(reply):
+    assert read_answer(reply) is None
+
+
+@given(
+    st.lists(st.sampled_from([*IN_DOUBT, *CLOSING_ANSWERS, *FIELDS, "\n", " ", "?", ":", "-"])).map("".join)
+)
+def test_any_mixture_of_replies_can_be_read(reply):
+    assert read_answer(reply) in (True, False, None)

@@ -13,6 +13,7 @@ PIECES = [
     "</THINK>",
     "＜think＞",
     "</reasoning>",
+    *("analysis", "assistantfinal", "thought\n", "<|channel>", "<channel|>", "Answer: "),
     "yes",
     "No",
     ". ",
@@ -46,3 +47,22 @@ def test_a_cut_reply_that_opened_with_its_answer_counts(cut, reading):
 )
 def test_a_cut_reply_that_could_still_go_either_way_does_not(cut):
     assert find_answer_before_cut(cut) is None
+
+
+@pytest.mark.parametrize(
+    "cut",
+    [
+        "Has a table legs? Yes. It",
+        "Answer: yes. Wait, I misread. The",
+        "Answer: yes\nThat was hasty.\nAnswer: no\nOr",
+        "Yes. But is it alive? No. Tables are wood, and",
+        "analysisYes, tables have legs. We",
+        "thought\nYes, tables have legs. We",
+    ],
+)
+def test_a_cut_reply_that_was_still_reasoning_does_not_count(cut):
+    assert find_answer_before_cut(cut) is None
+
+
+def test_a_cut_reply_ends_its_sentences_in_its_own_script():
+    assert find_answer_before_cut("हाँ। बर्फ") == "हाँ।"
