@@ -27,7 +27,7 @@ _NEXT_QUESTION = re.compile(
 )
 _LETTER = re.compile(r"[^\W\d]")
 _CONTRAST = re.compile(
-    r"\b(?:but|however|though|although|yet|whereas|nevertheless|on the other hand|in rare cases"
+    r"\b(?:but|however|though|yet|whereas|nevertheless|on the other hand|in rare cases"
     r"|mais|aber|pero|mas|ma|но)\b|但|不过|しかし"
 )
 _CONSEQUENCE = re.compile(r"\b(?:so|therefore|thus|hence|which means|that means)\b")
@@ -163,10 +163,10 @@ def _is_echoed_question(text: str, step: Verdict) -> bool:
     """
     before = text[: step.start]
     sentences = [part for part in _SENTENCE_END.split(text[step.end :])[1:] if _LETTER.search(part)]
-    if not sentences:
+    if not sentences or sentences[0].lstrip().startswith("explanation"):
         return True
     rest = " ".join(sentences)
-    if text.count("?") > 1 or _NUMBERED_STEP.search(before) or _CONSEQUENCE.search(rest):
+    if before.count("?") > 1 or _NUMBERED_STEP.search(before) or _CONSEQUENCE.search(rest):
         return False
     if before.rstrip(" ").endswith("\n"):
         return True

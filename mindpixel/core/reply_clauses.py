@@ -58,17 +58,16 @@ _ADVERB = (
 )
 # "No it is not" is an answer, but "no idea", "no one knows" and the Spanish "no he visto" are not.
 _REASON = (
-    r"(?:(?:(?<=\byes)|(?<=\bno)) (?:a|an|the|it|its|they|he(?! (?:visto"
-    r"|\w{2,}[ai]do)\b)|she|we|you|that|there"
-    r"|because|since|of course)\b.*)?"
+    r"(?:(?:(?<=\byes)|(?<=\bno)) (?:a|an|the|it|its|they|he(?! (?:visto|\w{2,}[ai]do)\b)"
+    r"|she|we|you|that|there|because|since|of course)\b.*)?"
 )
 _ANSWER_NOUN = (
     r"(?:\b(?:the|my|our|an|la|a|die|het) )?"
     r"(?:\b(?:final|correct|short|simple|one.word|best|right|overall|actual"
     r"|real|honest|direct|revised|corrected) ){0,2}"
     r"(?:\b(?:answer|verdict|conclusion|respuesta|resposta|réponse|antwort|risposta|antwoord|ответ|odpowiedź"
-    r"|cevap|jawaban(?:nya)?|đáp án|câu trả lời|उत्तर|الإجابة|الجواب)|(?:最终"
-    r"|最終)?(?:答案|回答|答え)|정답|답변|ค\u0e4d\u0e32ตอบ)"
+    r"|cevap|jawaban(?:nya)?|đáp án|câu trả lời|उत्तर|الإجابة|الجواب)"
+    r"|(?:最终|最終)?(?:答案|回答|答え)|정답|답변|ค\u0e4d\u0e32ตอบ)"
     r"(?: finale?| here|(?<=answer) to (?:(?!answer to ).){1,300}?)?"
 )
 _IS = (
@@ -95,11 +94,12 @@ _LABEL = re.compile(rf"{_LEAD_IN}{_ANSWER_NOUN}{_IS}?")
 # A single letter or a number marks an option or an item of a list.
 _ONLY_FILLER = re.compile(
     rf"{_LEAD_IN}(?:{_FILLER})|[a-z]|\d{{1,2}}|assistant|ai|model|bot|response|reply|result|output|label"
+    r"|(?:based on|here is|here's) .{1,40}|as an ai|my (?:response|reply)(?: is)?"
 )
 _CONCLUDES = re.compile(rf"(?:and )?(?:{_SO})(?![a-zа-я])|.{{0,40}}(?:\bfinale?\b|最终|最終)")
 _STATEMENT_LEAD_IN = re.compile(rf"(?:and |but )?{_LEAD_IN}")
 _INFERENCE = re.compile(
-    r"\b(?:so|therefore|thus|hence|(?:is|'s) why"
+    r"(?<!not )(?<!n't )\b(?:so|therefore|thus|hence|(?:is|'s) why"
     r"|(?P<verb>mak(?:es|ing)|giv(?:es|ing)|lea[dv](?:s|ing)|yields|points)"
     r"(?: us| me)?(?: to| with)?|(?:means|meaning|implies|shows|suggests"
     r"|tells us|follows|conclude)(?: that)?) $"
@@ -108,7 +108,7 @@ _CIRCUMSTANCE = re.compile(r"(?:in|for|with|given|based|taking|considering|after
 # These show that an answer is someone else's, or only a possibility.
 _REPORTED = re.compile(
     r"\b(?:think|thought|believe|assume|say|said|claim|suppose|guess|expect"
-    r"|argue|insist|imagine|seem|tell you"
+    r"|argue|insist|imagine|seem|tell you|no evidence|no reason"
     r"|might|may|could|would|whether|if|when|unless|never|nothing|none|hardly|wrongly|tempt)(?:s|d|ed|ing)?\b"
 )
 _MENTION = re.compile(

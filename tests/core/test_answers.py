@@ -203,6 +203,9 @@ ANSWERS_THAT_STAND = {
     "Assistant: No, but it has legs.": False,
     "No<｜end▁of▁sentence｜>": False,
     "No<turn|>": False,
+    "Based on physics, yes. But it varies.": True,
+    "Is ice cold? Yes.\nExplanation: it is frozen, so it is cold.": True,
+    "Is ice cold?\nYes.\nAnything else?": True,
 }
 FIELDS = {
     'Sure, here it is: {"sure": true, "Answer": "No"} I hope that helps.': False,
@@ -256,6 +259,7 @@ IN_DOUBT = [
     "Has it legs? Yes. That makes it a no.",
     "Step 1: Has it legs? Yes.\nStep 2: It is furniture.",
     "Some say: yes.",
+    "We cannot conclude that the answer is yes.",
     'Many would say, "Yes." They are wrong.',
 ]
 
