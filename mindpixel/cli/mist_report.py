@@ -32,8 +32,12 @@ def _build_score_rows(result: Mapping[str, Any], home: Path) -> dict[str, str]:
     rows["Battery"] = _format_battery(result)
     figure_rows = _build_figure_rows(result)
     if pair_score := figure_rows.pop("Pair score", None):
+        # The test against chance follows the figure that it tests.
         rows["Pair score"] = pair_score
-    rows |= {"Score": _format_score(result), "Chance": _format_chance(result)}
+        figure_rows = {"Score": _format_score(result), **figure_rows}
+    else:
+        rows["Score"] = _format_score(result)
+    rows["Chance"] = _format_chance(result)
     if note := result.get("note"):
         rows["Note"] = ("\n" + " " * (LABEL_WIDTH + 1)).join(textwrap.wrap(note, NOTE_WIDTH))
     return rows | {

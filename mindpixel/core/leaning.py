@@ -61,11 +61,14 @@ def _explain_probabilities(
     key: Flags, answers: Numbers, probabilities: Numbers, auc: Estimate, *, above_chance: bool
 ) -> Note | None:
     """Return the note for a taker whose probabilities are above chance."""
-    subset = f" Only {auc.size:,} of the {len(key):,} answers had a probability." * (auc.size < len(key))
     ranking = (
         f"The probabilities rank a yes question above a no question {auc.value:.0%} of the time "
-        f"(AUC {auc.value:.2f}), where guessing gets 50%.{subset}"
+        f"(AUC {auc.value:.2f}), where guessing gets 50%."
     )
+    if missing := int(np.isnan(answers).sum()):
+        ranking += f" Also, {missing:,} of the {len(key):,} questions got no readable answer, and no point."
+    if auc.size < len(key):
+        ranking += f" Only {auc.size:,} of the {len(key):,} questions got a probability."
     headline = "" if above_chance else PROBABILITIES_ABOVE_CHANCE
     usable = ~np.isnan(answers) & ~np.isnan(probabilities)
     key, answers, probabilities = key[usable], answers[usable], probabilities[usable]

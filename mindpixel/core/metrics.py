@@ -144,7 +144,18 @@ def chance_p_value(key: Flags, answers: Numbers) -> float:
     yes_questions = int(key.sum())
     if 2 * yes_questions == len(key):
         return scoring.p_value(int(correct.sum()), len(key))
-    from scipy.stats import hypergeom  # It is slow to import, and only an unbalanced set needs it.
-
     hits, false_alarms = int((correct & key).sum()), int((~correct & ~key).sum())
-    return float(hypergeom.sf(hits - 1, len(key), yes_questions, hits + false_alarms))
+    return _fisher_p_value(hits, hits + false_alarms, yes_questions, len(key) - yes_questions)
+
+
+def _fisher_p_value(hits: int, yeses: int, yes_questions: int, no_questions: int) -> float:
+    """Return the probability that `yeses` random questions include at least `hits` yes questions.
+
+    `scipy.stats.hypergeom` gives the same, but importing it would hold up a page for seconds.
+    """
+    possible = np.arange(max(0, yeses - no_questions), min(yeses, yes_questions) + 1)
+    log_factorials = np.append(0, np.log(np.arange(1, yes_questions + no_questions + 1)).cumsum())
+    cells = (possible, yes_questions - possible, yeses - possible, no_questions - yeses + possible)
+    log_weights = -np.sum([log_factorials[cell] for cell in cells], axis=0)
+    weights = np.exp(log_weights - log_weights.max())
+    return float(weights[possible >= hits].sum() / weights.sum())

@@ -64,9 +64,12 @@ def test_a_note_says_when_it_rests_on_some_of_the_answers():
     key = np.arange(40) < 20
     probabilities = np.where(key, 0.4, 0.1)
     probabilities[::2] = np.nan
-    text = note_for(key, np.zeros(40), probabilities).text
-    assert "Only 20 of the 40 answers had a probability." in text
-    assert "on the 20 readable answers with a probability" in text
+    answers = np.zeros(40)
+    answers[[1, 39]] = np.nan
+    text = note_for(key, answers, probabilities).text
+    assert "2 of the 40 questions got no readable answer" in text
+    assert "Only 20 of the 40 questions got a probability." in text
+    assert "on the 18 readable answers with a probability" in text
 
 
 def test_without_probabilities_a_rare_answer_that_is_right_shows_knowledge():

@@ -94,3 +94,14 @@ def test_the_coin_test_is_exact_on_a_whole_release():
     assert scoring.p_value(10_150, 20_000) == pytest.approx(
         binomtest(10_150, 20_000, alternative="greater").pvalue
     )
+
+
+@pytest.mark.parametrize(
+    "table", [[[1, 0], [0, 2]], [[0, 5], [3, 0]], [[40, 1], [2, 9]], [[7100, 6900], [2950, 3050]]]
+)
+def test_fishers_test_agrees_with_scipy_at_every_size(table):
+    counts = np.ravel(table)
+    key, answers = np.repeat([True, True, False, False], counts), np.repeat([1.0, 0, 1, 0], counts)
+    assert metrics.chance_p_value(key, answers) == pytest.approx(
+        fisher_exact(table, "greater").pvalue, rel=1e-6, abs=0
+    )
