@@ -273,3 +273,11 @@ def test_a_large_result_has_a_short_page_and_is_not_offered_to_people(show):
     assert (page.count("Said yes"), page.count("50% (7)")) == (50, 60)
     assert "Take this same test" not in page
     assert "T199" in show(result, topics=4).page
+
+
+def test_a_practice_result_links_to_the_comparison_page(client, show):
+    first, second = (grade(questions(5, 5), [answer] * 10) for answer in (True, False))
+    for query, ids in (({}, first.pk), ({"versus": second.pk}, f"{first.pk},{second.pk}")):
+        assert f'href="/compare/?results={ids}"' in show(first, **query).html
+        assert client.get(f"/compare/?results={ids}").status_code == 200
+    assert "/compare/?" not in show(grade(questions(5, 5), [True] * 10, pool="sealed")).html

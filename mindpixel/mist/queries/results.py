@@ -17,13 +17,10 @@ def get_result(result_id: str) -> Result:
 
 
 def list_results(person: Person) -> QuerySet[Result]:
-    """Return the results of a person and of their machines, newest first.
-
-    Their items and probabilities are read only when they are used, because a whole release has megabytes.
-    """
+    """Return the results of a person and of their machines, newest first."""
     if not person.pk:
         return Result.objects.none()
-    results = Result.objects.filter(battery__person=person).defer("probabilities", "battery__items")
+    results = Result.objects.filter(battery__person=person)
     return results.select_related("battery__machine").order_by("-created_at")
 
 
