@@ -152,6 +152,8 @@ def test_nothing_that_a_judge_receives_depends_on_the_kind_of_witness(clock, mod
             replies += [phone.get(path), phone.get(path, sent, headers=HTMX), phone.get(f"{path}report/")]
             for reply in replies:
                 text = reply.text.replace(chat.pk, "ID").replace(chat.judge.name, "NAME")
+                # The name of the owner of drafts differs from person to person, as their cookie does.
+                text = re.sub(r'data-owner="\w+"', "", text)
                 received[chat.pk].append(
                     (reply.status_code, sorted(reply.headers), re.sub(r"\w{64}", "", text))
                 )
