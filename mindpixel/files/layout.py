@@ -7,7 +7,7 @@ from functools import lru_cache
 from mindpixel.core.errors import BadFile
 from mindpixel.core.text import fold_for_search
 from mindpixel.files.rows import quote_value
-from mindpixel.files.values import is_yes_or_no, read_answer_word
+from mindpixel.files.values import is_common_yes_or_no, read_answer_word
 
 QUESTION_NAMES = (
     "question questions questiontext text sentence statement statements claim proposition prompt mindpixel "
@@ -106,7 +106,7 @@ class Layout:
             values = [row[index] for row in rows if index < len(row) and read_answer_word(row[index]) != ""]
             numbers_rows = index == 0 and name in _ROW_NUMBER_NAMES
             known = name in _FLAG_COLUMNS or name in self._field_by_name or numbers_rows
-            if not known and sum(map(is_yes_or_no, values)) > _ANSWER_COLUMN_SHARE * len(values):
+            if not known and sum(map(is_common_yes_or_no, values)) > _ANSWER_COLUMN_SHARE * len(values):
                 column = quote_value(cell) if name else index + 1
                 raise BadFile(
                     f"Column {column} holds yes and no under an unknown name: name it answer, or remove it."

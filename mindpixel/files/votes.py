@@ -12,7 +12,14 @@ from mindpixel.core.text import MIN_LENGTH, clean_line, clean_question
 from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected, quote_value
-from mindpixel.files.values import normalize_cell, read_answer_word, read_boolean, read_id, read_time
+from mindpixel.files.values import (
+    is_common_yes_or_no,
+    normalize_cell,
+    read_answer_word,
+    read_boolean,
+    read_id,
+    read_time,
+)
 
 _ITEM_NAMES = "item itemid questionid qid task taskid hitid object objectid instance example unit unitid"
 _VOTER_WORDS = "voter worker annotator rater user judge coder participant respondent person performer"
@@ -99,7 +106,9 @@ def _make_category_reader(sample: set[str]) -> Callable[[str], str]:
         is_code = (is_numeric_scale and word.isdigit()) or (
             is_letter_scale and len(word) == 1 and word.isalpha()
         )
-        return word if answer is None or is_code else answer
+        # Among other categories, "da" is more likely Danish than a yes.
+        is_category = bool(other_labels) and answer in ("yes", "no") and not is_common_yes_or_no(cell)
+        return word if answer is None or is_code or is_category else answer
 
     return read_category
 

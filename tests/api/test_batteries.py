@@ -73,6 +73,15 @@ def test_a_battery_is_graded_once(api, key):
     assert api(path, answers(battery, lambda _: "no"), status=409)["code"] == "already_graded"
 
 
+def test_answers_that_an_older_reader_graded_can_be_sent_again(api, key):
+    battery, _ = take(api, lambda _: "maybe", size=4)
+    Result.objects.update(reader_version="1")
+    path = f"batteries/{battery['id']}/answers"
+    result = api(path, answers(battery, lambda _: "Evet"))
+    assert (result["reader_version"], result["correct"]) == ("1", 0)
+    assert api(path, answers(battery, lambda _: "yes"), status=409)["code"] == "already_graded"
+
+
 @pytest.mark.parametrize(("ids", "code"), [([1], "missing"), ([1, 2, 3], "unknown"), ([1, 2, 2], "repeated")])
 def test_wrong_ids_leave_the_battery_open(api, key, ids, code):
     battery = api("batteries", {"size": 2})

@@ -6,6 +6,7 @@ from mindpixel.core.answer_words import ANSWER_WORDS
 from mindpixel.core.answers import read_answer
 from mindpixel.files.questions import read_questions
 from mindpixel.files.values import is_yes_or_no, read_answer_word
+from mindpixel.files.votes import read_votes
 
 
 @pytest.mark.parametrize(("word", "meaning"), ANSWER_WORDS.items())
@@ -88,3 +89,15 @@ def test_a_file_of_turkish_answers_is_read(tmp_path, header):
 
 def test_a_language_code_does_not_mark_a_column_of_answers():
     assert [is_yes_or_no(cell) for cell in ("da", "ne", "y", "0")] == [False, False, True, True]
+
+
+def test_a_flag_column_in_a_less_common_language_is_passed_over(tmp_path):
+    path = tmp_path / "questions.csv"
+    path.write_text("question,aktif\nBuz soğuk mu?,evet\nBuz sıcak mı?,evet\n", encoding="utf-8")
+    assert [row.answer for row in read_questions(path)] == [None, None]
+
+
+def test_a_language_code_among_other_categories_is_kept(tmp_path):
+    path = tmp_path / "votes.csv"
+    path.write_text("item,voter,answer\n1,a,da\n1,b,sv\n")
+    assert [row.answer for row in read_votes(path, any_label=True)] == ["da", "sv"]

@@ -17,7 +17,7 @@ from mindpixel.mist.queries.people_scores import is_first_closed_book_test
 from mindpixel.mist.rules.expiry import expired_error, is_expired
 from mindpixel.mist.rules.people_baseline import can_join_baseline
 from mindpixel.mist.rules.permissions import key_was_revoked, require_taker
-from mindpixel.mist.rules.readings import read_answers, to_reading
+from mindpixel.mist.rules.readings import keep_earlier_readings, read_answers, to_reading
 from mindpixel.mist.rules.scores import compute_consistency
 from mindpixel.people.models import Person
 
@@ -41,6 +41,9 @@ def grade_battery(
             code="key_revoked",
         )
     readings, probabilities = read_answers(answers, battery.size)
+    result = get_battery_result(battery)
+    if result and result.reader_version != READER_VERSION:
+        readings = keep_earlier_readings(answers, result.readings)
     return _grade_once(battery, readings, probabilities=probabilities, run=run)
 
 

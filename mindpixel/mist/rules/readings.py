@@ -33,6 +33,19 @@ def read_answers(answers: Sequence[tuple[int, Answer]], size: int) -> tuple[str,
     return "".join(map(to_reading, replies)), list(probabilities) if has_probabilities else None
 
 
+def keep_earlier_readings(answers: Sequence[tuple[int, Answer]], earlier: str) -> str:
+    """Return the readings of answers that are sent again to a battery that an older reader graded.
+
+    That reader may have read free text differently, so only a plain yes, no or skip is read again.
+    """
+    readings = list(earlier)
+    for item_id, answer in answers:
+        reply, _ = split_answer(answer)
+        if not isinstance(reply, str) or reply.lower() in ("yes", "no"):
+            readings[item_id - 1] = to_reading(reply)
+    return "".join(readings)
+
+
 def _check_item_ids(item_ids: list[int], size: int) -> None:
     expected_ids = set(range(1, size + 1))
     ids_by_fault = {
