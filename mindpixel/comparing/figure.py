@@ -23,7 +23,8 @@ LINE_HEIGHT = 9
 ROW_PADDING = 3
 MAX_LABEL_WIDTH = 96
 VALUE_WIDTH = 24
-MAX_STEPS = 5
+MAX_STEPS = 6
+GRID_COLOUR = "#e2e2e2"
 _TICK_STEPS = (2, 5, 10, 20, 25)
 # A label breaks after a space, a slash, a hyphen or an underscore if it can.
 _WORD = re.compile(r"[^ /_-]*[ /_-]|[^ /_-]+")
@@ -65,15 +66,17 @@ def draw_figure(comparison: Comparison, metric_name: str = "accuracy") -> str:
     )
 
     top = bottom = MARGIN + LINE_HEIGHT * len(references) + ROW_PADDING
-    marks = []
+    guides, marks = [], []
     for lines, (_, estimate) in zip(labels, rows, strict=True):
         height = LINE_HEIGHT * len(lines) + ROW_PADDING
         for number, line in enumerate(lines):
             marks.append(
                 _text(label_edge, bottom + ROW_PADDING / 2 + LINE_HEIGHT * (number + 0.5), line, "end")
             )
-        marks += _draw_estimate(estimate, axis, bottom + height / 2)
-        marks.append(_text(WIDTH - MARGIN, bottom + height / 2, metric.format_number(estimate.value), "end"))
+        middle = bottom + height / 2
+        guides.append(_line(axis.left, middle, axis.right, middle, colour=GRID_COLOUR, width=0.4))
+        marks += _draw_estimate(estimate, axis, middle)
+        marks.append(_text(WIDTH - MARGIN, middle, metric.format_number(estimate.value), "end"))
         bottom += height
     bottom += ROW_PADDING
 
@@ -88,6 +91,7 @@ def draw_figure(comparison: Comparison, metric_name: str = "accuracy") -> str:
         f'font-size="{FONT_SIZE}">',
         f"<title>{escape(metric.label)} of each model, with its 95% interval</title>",
         f'<rect width="{WIDTH}" height="{height}" fill="#fff"/>',
+        *guides,
         *_draw_axis(axis, top, bottom, captions, is_share=metric.is_share),
         *_draw_references(references, axis, bottom),
         *marks,
@@ -122,7 +126,7 @@ def _draw_axis(axis: _Axis, top: float, bottom: float, captions: list[str], *, i
     parts = []
     for tick in axis.ticks:
         x = axis.locate(tick / 100)
-        parts += [_line(x, top, x, bottom, colour="#ddd", width=0.4), _line(x, bottom, x, bottom + 2.5)]
+        parts += [_line(x, top, x, bottom, colour=GRID_COLOUR, width=0.4), _line(x, bottom, x, bottom + 2.5)]
         parts.append(_text(x, bottom + GAP + 2, str(tick) if is_share else f"{tick / 100:g}", "middle"))
     parts.append(_line(axis.left, bottom, axis.right, bottom))
     for number, caption in enumerate(captions, 1):

@@ -41,9 +41,15 @@ def find_shared_items(takers: Sequence[Taker]) -> SharedItems:
     expected = [{item.expected for item in items} for items in versions]
 
     no_answer = np.array([None in answers for answers in expected])
-    not_shared = ~no_answer & ~asked.all(axis=0)
-    keys_disagree = ~no_answer & ~not_shared & np.array([len(answers) > 1 for answers in expected])
-    reasons = {"no_answer": no_answer, "not_shared": not_shared, "keys_disagree": keys_disagree}
+    unused = ~no_answer & ~asked.any(axis=0)
+    not_shared = ~no_answer & ~unused & ~asked.all(axis=0)
+    keys_disagree = ~no_answer & asked.all(axis=0) & np.array([len(answers) > 1 for answers in expected])
+    reasons = {
+        "no_answer": no_answer,
+        "unused": unused,
+        "not_shared": not_shared,
+        "keys_disagree": keys_disagree,
+    }
     lacking = [
         f"{taker.name} lacks {count:,}"
         for taker, count in zip(takers, (not_shared & ~asked).sum(axis=1), strict=True)
@@ -51,7 +57,8 @@ def find_shared_items(takers: Sequence[Taker]) -> SharedItems:
     ]
     causes = {
         "no_answer": "to which the key gives no yes or no",
-        "not_shared": f"that not every model has an answer or a skip for ({format_list(lacking)})",
+        "unused": "in the key for which no model has a row",
+        "not_shared": f"that some models were not asked ({format_list(lacking)})",
         "keys_disagree": "on whose answer the sources’ keys disagree",
     }
     notes = [
@@ -60,7 +67,7 @@ def find_shared_items(takers: Sequence[Taker]) -> SharedItems:
         for reason, flags in reasons.items()
         if flags.any()
     ]
-    kept = np.flatnonzero(~(no_answer | not_shared | keys_disagree))
+    kept = np.flatnonzero(~(no_answer | unused | not_shared | keys_disagree))
     if not len(kept):
         advice = "Run each model on the same release with the same seed and size, or on the whole release."
         raise Refusal(" ".join(["No question is left to compare on.", *notes, advice]), code="not_comparable")

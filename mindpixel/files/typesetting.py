@@ -1,14 +1,15 @@
 """Write a table of text as Markdown or LaTeX, so that no cell is taken for markup."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
-# LaTeX cannot break a tabular across pages, so a longer table is written as several.
-LATEX_ROWS_PER_PAGE = 40
-# A LaTeX column with a longer cell is set as a paragraph.
-_MAX_UNWRAPPED_LENGTH = 32
+_LINES_PER_PAGE = 50
+# In LaTeX, longer text is set on several lines.
+_MAX_CELL_LENGTH = 22
+_MAX_HEADING_LENGTH = 16
 
 # The last three alternatives keep GitHub from making a link.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]|~$]|@|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -77,13 +78,19 @@ def format_markdown(table: TextTable) -> str:
 
 def format_latex(table: TextTable) -> str:
     r"""Return the table as LaTeX to `\input`, with its note below. It needs no package."""
-    kinds = "".join(_choose_latex_column(table, column) for column in range(len(table.headings)))
-    heading = " & ".join(map(_format_latex_text, table.headings)) + r" \\"
-    rows = [" & ".join(map(_format_latex_cell, row)) + r" \\" for row in table.rows]
+    columns = len(table.headings)
+    kinds = "l" * table.label_columns + "r" * (columns - table.label_columns)
+    # The more columns there are, the less room a long name has.
+    width = rf"{min(0.5, 1.15 / columns):.2f}\linewidth"
+    heading = " & ".join(
+        _format_latex_heading(text, is_number=column >= table.label_columns)
+        for column, text in enumerate(table.headings)
+    )
     lines = [r"\begingroup\footnotesize\setlength{\tabcolsep}{3pt}"]
-    for start in range(0, len(rows) or 1, LATEX_ROWS_PER_PAGE):
-        lines += [rf"\noindent\begin{{tabular}}{{{kinds}}}", r"\hline", heading, r"\hline"]
-        lines += [*rows[start : start + LATEX_ROWS_PER_PAGE], r"\hline", r"\end{tabular}\par\smallskip"]
+    for rows in _split_into_pages(table.rows):
+        lines += [rf"\noindent\begin{{tabular}}{{{kinds}}}", r"\hline", rf"{heading} \\", r"\hline"]
+        lines += [" & ".join(_format_latex_cell(cell, width) for cell in row) + r" \\" for row in rows]
+        lines += [r"\hline", r"\end{tabular}\par\smallskip"]
     text = "\n".join([*lines, rf"\noindent {_format_latex_text(table.note)}\par", r"\endgroup", ""])
     return f"{_UNICODE_MACRO}\n{text}" if r"\unicodetext" in text else text
 
@@ -97,15 +104,30 @@ def _escape_markdown(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text).translate(_MARKDOWN_ENTITIES)
 
 
-def _choose_latex_column(table: TextTable, column: int) -> str:
-    if column >= table.label_columns:
-        return "r"
-    is_long = any(len(row[column].text) > _MAX_UNWRAPPED_LENGTH for row in table.rows)
-    return r"p{0.27\linewidth}" if is_long else "l"
+def _split_into_pages(rows: Sequence[Sequence[TextCell]]) -> list[list[Sequence[TextCell]]]:
+    """Split the rows into tables that each fit on a page, because LaTeX cannot break a tabular."""
+    pages: list[list[Sequence[TextCell]]] = [[]]
+    used = 0
+    for row in rows:
+        height = max(1, *(math.ceil(len(cell.text) / _MAX_CELL_LENGTH) for cell in row))
+        if used and used + height > _LINES_PER_PAGE:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += height
+    return pages
 
 
-def _format_latex_cell(cell: TextCell) -> str:
+def _format_latex_heading(text: str, *, is_number: bool) -> str:
+    if is_number and len(text) > _MAX_HEADING_LENGTH:
+        return rf"\parbox[b]{{7em}}{{\raggedleft\strut {_format_latex_text(text)}}}"
+    return _format_latex_text(text)
+
+
+def _format_latex_cell(cell: TextCell, width: str) -> str:
     text = _format_latex_text(cell.text)
+    if len(cell.text) > _MAX_CELL_LENGTH:
+        return rf"\parbox[t]{{{width}}}{{\raggedright {text}\strut}}"
     return rf"{text} {{\scriptsize {cell.interval.replace('−', '$-$')}}}" if cell.interval else text
 
 
@@ -119,6 +141,6 @@ def _format_latex_text(text: str) -> str:
 
 
 def _spell_in_ascii(character: str) -> str:
-    """Return a letter without its accent, or else the character's code point."""
+    """Return a letter without its accent, or else a question mark."""
     base = unicodedata.normalize("NFD", character)[0]
-    return base if base.isascii() and base.isalpha() else rf"{{[U+{ord(character):04X}]}}\allowbreak{{}}"
+    return base if base.isascii() and base.isalpha() else "?"

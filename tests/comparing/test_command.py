@@ -108,7 +108,7 @@ def test_the_json_has_each_models_figures_and_each_difference(compare):
 def test_a_missing_row_is_left_out_for_all_and_a_skip_is_wrong(compare):
     document = compare(*table({"short": "yyn ", "shy": "-yny"}))
     assert [(model["n"], model["accuracy"]) for model in document["models"]] == [(3, 1), (3, 2 / 3)]
-    assert document["left_out"] == {"no_answer": 0, "not_shared": 1, "keys_disagree": 0}
+    assert document["left_out"] == {"no_answer": 0, "unused": 0, "not_shared": 1, "keys_disagree": 0}
     assert "short lacks 1" in document["notes"][0]
     assert "count as wrong: shy has 1" in document["notes"][1]
 
@@ -151,7 +151,7 @@ def test_old_results_and_tables_mix_and_a_disputed_answer_is_left_out(compare):
     rows = [("Is fire cold?", "no", None), ("IS ICE COLD", "yes", "yes"), ("Is 1 odd?", "no", "no")]
     document = compare(saved("old", rows), *table({"new": "yyny"}))
     assert [model["accuracy"] for model in document["models"]] == [0.5, 1]
-    assert document["left_out"] == {"no_answer": 0, "not_shared": 1, "keys_disagree": 1}
+    assert document["left_out"] == {"no_answer": 0, "unused": 0, "not_shared": 1, "keys_disagree": 1}
     assert "keys disagree, such as 'Is 1 odd?'" in document["notes"][1]
     assert [topic["topic"] for topic in document["topics"]] == ["Nature"]
 
@@ -218,7 +218,11 @@ def test_results_can_be_appended_to_one_file_saved_as_utf16_or_piped(compare):
         ("item,answer\n1,yes\n1,no\n", KEY, "m.csv, lines 2 and 3: item '1' has two different answers"),
         ("item,answer\n9,yes\n", KEY, "No answer of 'm' is to a question in key.csv"),
         ("model,item,answer\na,1,yes\n,2,no\n", KEY, "line 3: The row names no model"),
-        ("model,item,answer\na,1,yes\nb,2,no\n", KEY, "No question is left.*a lacks 3, b lacks 3"),
+        (
+            "model,item,answer\na,1,yes\nb,2,no\n",
+            KEY,
+            "No question is left.*2 questions in the key.*a lacks 1, b lacks 1",
+        ),
         ("item,answer\n", KEY, "m.csv.*no "),
         ("colour,size\nred,2\n", KEY, "m.csv: The file has no question"),
         ("item,answer\n1,yes\n", KEY + "1,Is it new?,no\n", "could be line 2 or line 6 of key.csv"),
