@@ -45,7 +45,7 @@ def _format_differences(comparison: Comparison) -> str:
     is_long = len(differences) > MAX_DIFFERENCES_SHOWN
     table = tables.build_differences_text(comparison, comparison.neighbour_differences if is_long else None)
     significant = sum(difference.is_significant for difference in differences)
-    note = f"{table.note} It is below {SIGNIFICANCE_LEVEL} for {significant:,} of them."
+    note = f"{table.note} It is below {SIGNIFICANCE_LEVEL} in {significant:,} of {len(differences):,}."
     if is_long:
         note += " Only neighbours in the ranking are shown: --differences-table FILE has all."
     return f"{_format_table(table)}\n{_wrap(note)}"

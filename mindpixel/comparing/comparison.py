@@ -141,7 +141,7 @@ def compare(takers: Sequence[Taker]) -> Comparison:
         for row, name in enumerate(names)
     ]
     misses = (~correct).sum(axis=0)
-    lone_misses = np.flatnonzero(misses == 1) if len(takers) > 1 else []
+    lone_misses = np.flatnonzero((misses == 1) & (len(takers) > 1))
     source_notes = dict.fromkeys(note for taker in takers for note in taker.notes)
     return Comparison(
         takers=takers,

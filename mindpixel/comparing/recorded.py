@@ -25,12 +25,13 @@ class Key:
         self.items: list[Item] = []
         self.lines: list[int] = []
         self._fingerprint = cache(fingerprint)
+        fold_topic = cache(fold_for_search)
         self._by_id: dict[str, list[int]] = defaultdict(list)
         self._by_text: dict[str, list[int]] = defaultdict(list)
         self._by_fingerprint: dict[str, list[int]] = defaultdict(list)
         topics: dict[str, str] = {}
         for index, row in enumerate(read_answer_key(path)):
-            topic = topics.setdefault(fold_for_search(row.topic), row.topic)
+            topic = topics.setdefault(fold_topic(row.topic), row.topic)
             basis = f"{row.origin}, from {self.name}" if row.origin else f"from {self.name}"
             self.items.append(Item(row.text, row.answer, topic, getattr(row, "pair", ""), basis, row.ref))
             self.lines.append(row.line)

@@ -1,5 +1,6 @@
 """Read the answers that one or more models gave, as `mist --answers` and `compare` take them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ _LAYOUT = Layout(
     },
     needs=[["question", "item"], ["answer", "probability"]],
 )
+# Nearly every probability is written like this, and needs none of the slow tidying of a cell.
+_PLAIN_PROBABILITY = re.compile(r"0\.[0-9]+")
 _REPLY_BY_WORD: dict[str | None, bool | None] = {"yes": True, "no": False, "": None}
 
 
@@ -66,7 +69,7 @@ def _parse_answer(
     if not question and not item:
         raise Refusal("The row has no question.")
     try:
-        probability = read_share(share)
+        probability = float(share) if share and _PLAIN_PROBABILITY.fullmatch(share) else read_share(share)
     except Refusal:
         raise Refusal(f"The probability {quote_value(share or '')} is not a number from 0 to 1.") from None
     reply: bool | str | None
