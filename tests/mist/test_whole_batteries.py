@@ -6,6 +6,7 @@ import time
 
 import pytest
 from django.conf import settings
+from django.urls import reverse
 
 from mindpixel.core.batteries import MAX_SIZE, MAX_WHOLE_SIZE, Mindpixel
 from mindpixel.core.battery_request import BatteryRequest
@@ -50,6 +51,7 @@ def test_only_a_field_of_the_request_leaves_items_out(client, fields, size, lang
     result = make.result(release="set-1", whole=True, **fields)
     assert (result.size, result.battery.language) == (size, language)
     assert client.get(f"/api/v1/results/{result.pk}").json()["language"] == language
+    assert client.get(result.get_absolute_url()).status_code == 200
     assert make.draw(same_as=result.pk, language=language).size == size
 
 
@@ -116,6 +118,7 @@ def test_nobody_starts_a_large_release_by_hand(client):
     result = make.result(release="set-1", whole=True)
     with pytest.raises(Conflict, match="1,001 questions, which is too many to answer by hand"):
         make.draw(same_as=result.pk, person=make.guest(), by_hand=True)
+    assert client.post(reverse("same-test", args=[result.pk])).status_code == 409
 
 
 def test_every_way_to_draw_it_costs_its_size_and_a_refusal_spares_the_rest(client, monkeypatch):
