@@ -23,7 +23,7 @@ from mindpixel.machines.backends import DEFAULT_BATCH_SIZE, build_machine
 from mindpixel.machines.base import split_answer
 
 TASK_FOLDER = Path(__file__).parents[1] / "examples" / "lm_eval"
-MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-360M-Instruct")
+MODELS = ("google/flan-t5-base", "HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
 def time_call(function: Callable[[], Any]) -> tuple[float, Any]:

@@ -112,6 +112,8 @@ def _count_yes_questions(result: Mapping[str, Any]) -> int:
 
 def _format_answer_counts(result: Mapping[str, Any]) -> str:
     text = ", ".join(f"{result[outcome]} {outcome}" for outcome in ("wrong", "unanswered", "unreadable"))
+    if filtered := result["run"].get("filtered"):
+        text += f"; {filtered} blocked by the provider's filter"
     if result["yes_rate"] is not None:
         text += f"; yes to {result['yes_rate']:.0%} of those read"
     return text

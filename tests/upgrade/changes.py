@@ -8,6 +8,9 @@ RENAMED_TABLES = {}
 # When a migration renames a column, add it here: {("first_table_name", "first_name"): "name_today"}.
 RENAMED_COLUMNS = {}
 
+# The built-in releases that were added since, which every list of releases gains.
+ADDED_RELEASES = {"pairs-1"}
+
 # Migrations may add, change and delete the rows of these tables.
 DERIVED_TABLES = {"corpus_figure", "corpus_owed", "django_migrations"}
 

@@ -75,10 +75,18 @@ def test_pages_documents_and_commands_give_the_same_answers(upgraded):
     faults = []
     for asked, answer in upgraded.release.read_json("answers.json.xz").items():
         derived = [fields for start, fields in changes.DERIVED_FIELDS.items() if asked.startswith(start)]
-        faults += list(
-            differences(answer, upgraded.answers[asked], ignore=set().union(*derived), path=asked)
-        )[:3]
+        today = without_added_releases(asked, upgraded.answers[asked])
+        faults += list(differences(answer, today, ignore=set().union(*derived), path=asked))[:3]
     assert not faults
+
+
+def without_added_releases(asked, answer):
+    if asked == "release list":
+        return [line for line in answer if line[0].partition(":")[0] not in changes.ADDED_RELEASES]
+    if asked.startswith("/api/v1/releases") and "body" in answer:
+        listed = [row for row in answer["body"]["results"] if row["name"] not in changes.ADDED_RELEASES]
+        return answer | {"body": answer["body"] | {"results": listed}}
+    return answer
 
 
 def test_questions_settled_by_private_or_imported_votes_stay_settled(upgraded):

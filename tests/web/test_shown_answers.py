@@ -133,4 +133,5 @@ def test_a_mostly_skipped_test_is_left_out_and_equal_scores_still_have_an_interv
     assert "This test of yours is left out" in words(page)
     for _ in range(5):
         make.result(size=20, person=make.guest(), by_hand=True)
-    assert "100% on their first test (95% interval 96% to 100%, N = 5)" in words(client.get("/statistics/"))
+    page = words(client.get("/statistics/"))
+    assert "100% on their first test in English (95% interval 96% to 100%, N = 5)" in page

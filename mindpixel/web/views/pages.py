@@ -92,7 +92,9 @@ def mine(request: HttpRequest) -> HttpResponse:
         "qualifying": voters.get_qualifying(person, language) if settings.SITE_URL else None,
         "votes_per_address": counting.VOTES_PER_ADDRESS,
         "questions": Paginator(voters.questions_of(person), PAGE_SIZE).get_page(request.GET.get("questions")),
-        "results": Paginator(list_results(person), PAGE_SIZE).get_page(request.GET.get("results")),
+        "results": Paginator(
+            list_results(person).defer("probabilities", "battery__items"), PAGE_SIZE
+        ).get_page(request.GET.get("results")),
         "unfinished": batteries.get_unfinished_battery(person),
         "question_summary": voters.summarize_questions(person),
         "vote_summary": voters.summarize_votes(person),
