@@ -15,7 +15,7 @@ from mindpixel.comparing.results import ResultReader, read_saved_results
 from mindpixel.comparing.takers import Taker
 from mindpixel.core.errors import Refusal
 from mindpixel.corpus.rules.redaction import is_redacted
-from mindpixel.machines.site import RESULT_FIELDS, Document, RemoteSite
+from mindpixel.machines.site import RemoteSite
 
 
 def read_sources(sources: Sequence[str], key_path: Path | None) -> list[Taker]:
@@ -29,16 +29,6 @@ def read_sources(sources: Sequence[str], key_path: Path | None) -> list[Taker]:
     if key and not any(taker.items is key.items for taker in takers):
         print_status("--key was not used, because a result is graded by its own key.")
     return takers
-
-
-class _PublicSite(RemoteSite):
-    """A site from which results are fetched. They are public, so it is sent no key."""
-
-    def __init__(self, address: str) -> None:
-        super().__init__(address, key="", notify=print_status)
-
-    def get_result(self, result_id: str) -> Document:
-        return self._request("GET", ["results", result_id], RESULT_FIELDS)
 
 
 class _SourceReader:
@@ -71,7 +61,8 @@ class _SourceReader:
         address, result_ids = parsed
         takers = []
         try:
-            with closing(_PublicSite(address)) as site:
+            # Results are public, so the site is sent no key.
+            with closing(RemoteSite(address, key="", notify=print_status)) as site:
                 for result_id in result_ids:
                     with _naming_source(f"{address}/results/{result_id}/"):
                         takers.append(self._results.read(site.get_result(result_id)))
@@ -92,9 +83,9 @@ class _SourceReader:
     def _local_address(self) -> str:
         """Open the local site, and return the address for its links."""
         open_site()
-        from mindpixel.cli.local_site import _find_address_for_links
+        from mindpixel.cli.local_site import find_address_for_links
 
-        return _find_address_for_links()
+        return find_address_for_links()
 
 
 @contextmanager

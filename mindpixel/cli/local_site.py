@@ -30,7 +30,7 @@ class LocalSite:
         key = environment.read_key(SITE_KEY_VARIABLE)
         self._machine = get_machine_by_key(key) if key else None
         self.identity = ["local", self._machine.pk if self._machine else None]
-        self._address = _find_address_for_links()
+        self._address = find_address_for_links()
 
     def draw_battery(self, request: BatteryRequest) -> Document:
         if added := load_starter():
@@ -67,7 +67,7 @@ class LocalSite:
         return self.resume_interview(interview_id)
 
 
-def _find_address_for_links() -> str:
+def find_address_for_links() -> str:
     """Return the site's public address, or that of a running server, or else the default one."""
     if settings.SITE_URL:
         return settings.SITE_URL

@@ -82,6 +82,9 @@ class RemoteSite:
     def draw_retrial(self, battery_id: str) -> Document:
         return self._request("POST", ["batteries", battery_id, "retrials"], BATTERY_FIELDS, {})
 
+    def get_result(self, result_id: str) -> Document:
+        return self._request("GET", ["results", result_id], RESULT_FIELDS)
+
     def start_interview(self, request: Mapping[str, Any]) -> Document:
         return self._request("POST", ["interviews"], INTERVIEW_FIELDS, dict(request))
 

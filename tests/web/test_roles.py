@@ -26,6 +26,7 @@ OPEN_PAGES = """
     /account/data/ /account/delete/ /data/ /data/latest/README.md /healthz /api/v1/batteries/{graded}
     /api/v1/results/{result} /api/v1/results/{result}/versus/{result} /api/v1/leaderboard /api/v1/releases
     /api/v1/questions /api/v1/questions/{public} /api/v1/topics /api/v1/stats /api/v1/schema /api/v1/docs
+    /compare/ /compare/?results={result} /compare/missed.csv?results={result}
     /join/ /rooms/ /rooms/new/game/ /rooms/{room}/ /interview/ /interview/judge/
     /interview/{machines_page}/ /api/v1/interviews/{machines_key}
 """
@@ -176,6 +177,6 @@ def test_every_route(world, role):
 
 
 def test_the_table_has_every_route(world):
-    covered = {resolve(path.format(**world[2])).func for path, *_ in TABLE}
+    covered = {resolve(path.format(**world[2]).partition("?")[0]).func for path, *_ in TABLE}
     routes = [*web_urls.urlpatterns, *api_urls.urlpatterns]
     assert [str(route.pattern) for route in routes if route.callback not in covered] == []

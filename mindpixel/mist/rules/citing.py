@@ -3,23 +3,12 @@
 from mindpixel.core.languages import english_name
 from mindpixel.core.result_text import FIGURES
 from mindpixel.core.text import DEFAULT_LANGUAGE
+from mindpixel.files.typesetting import escape_latex
 from mindpixel.mist.models import Result
 from mindpixel.mist.rules.figures import Figures, measure_result
 
 CHECKSUM_CHARACTERS = 16
 CITATION_KEY_CHARACTERS = 8
-
-# BibTeX counts even escaped braces, so they are spelled out.
-_ESCAPES = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "#$%&_"},
-        "\\": r"\textbackslash{}",
-        "{": r"\textbraceleft{}",
-        "}": r"\textbraceright{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-    }
-)
 
 
 def format_bibtex(result: Result, *, link: str) -> str:
@@ -30,9 +19,9 @@ def format_bibtex(result: Result, *, link: str) -> str:
     # An extra pair of braces keeps BibTeX from changing the case of the text.
     fields = {
         "author": "{Mindpixel}",
-        "title": "{" + title.translate(_ESCAPES) + "}",
+        "title": "{" + escape_latex(title) + "}",
         "year": result.created_at.year,
-        "note": note.translate(_ESCAPES),
+        "note": escape_latex(note),
         "url": link,
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
