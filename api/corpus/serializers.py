@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 from rest_framework import serializers
 
 from mindpixel.core.languages import MAX_NAME_LENGTH
-from mindpixel.corpus.models import Question, Status
+from mindpixel.corpus.models import Question, Status, name_pair
 from mindpixel.corpus.queries.search import PROVISIONAL
 from mindpixel.mist.queries.documents import ANSWER_WORDS, YesOrNo
 
@@ -36,12 +36,15 @@ class QuestionSerializer(serializers.ModelSerializer):
     origin = serializers.CharField()
     votes = serializers.SerializerMethodField(help_text="Counted votes; null while it is open.")
     probability = serializers.SerializerMethodField(help_text="Of yes, by the consensus model.")
+    pair = serializers.SerializerMethodField(
+        help_text="Its pair's name, while both halves are public and have opposite answers."
+    )
 
     class Meta:
         model = Question
         fields = read_only_fields = (
             *("id", "text", "language", "topic", "status", "answer", "provisional", "origin"),
-            *("votes", "probability", "created_at"),
+            *("votes", "probability", "created_at", "pair"),
         )
 
     def get_language(self, question: Question) -> str:
@@ -55,6 +58,10 @@ class QuestionSerializer(serializers.ModelSerializer):
 
     def get_probability(self, question: Question) -> float | None:
         return question.probability if question.decided else None
+
+    def get_pair(self, question: Question) -> str | None:
+        is_known = question.pk in self.context["public_half_ids"]
+        return name_pair(question.pk, question.pair_id) if is_known else None
 
 
 class QuestionListSerializer(serializers.Serializer):

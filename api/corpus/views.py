@@ -9,8 +9,9 @@ from rest_framework.utils.urls import replace_query_param
 from api import parsing
 from api.corpus import serializers
 from api.schema import describe_responses
+from mindpixel.corpus.models import Question
 from mindpixel.corpus.queries import search, statistics
-from mindpixel.corpus.queries.questions import get_question, public_questions
+from mindpixel.corpus.queries.questions import get_question, public_half_ids, public_questions
 from mindpixel.mist.queries.people_scores import get_people_scores
 from mindpixel.people.rules.addresses import site_url
 
@@ -28,7 +29,7 @@ def questions(request: Request) -> Response:
     )
     url = site_url(request) + request.get_full_path()
     page = {"results": matches, "next": replace_query_param(url, "before", before) if before else None}
-    return Response(serializers.QuestionListSerializer(page).data)
+    return Response(serializers.QuestionListSerializer(page, context=_pair_context(matches)).data)
 
 
 @extend_schema(
@@ -37,7 +38,8 @@ def questions(request: Request) -> Response:
 @api_view(["GET"])
 def question(request: Request, id: int) -> Response:
     """One public question."""
-    return Response(serializers.QuestionSerializer(get_question(public_questions(), id)).data)
+    match = get_question(public_questions(), id)
+    return Response(serializers.QuestionSerializer(match, context=_pair_context([match])).data)
 
 
 @extend_schema(operation_id="list_topics", responses=describe_responses(200, serializers.TopicListSerializer))
@@ -54,3 +56,8 @@ def stats(request: Request) -> Response:
     return Response(
         serializers.StatsSerializer({**statistics.get_statistics(), "people": get_people_scores()}).data
     )
+
+
+def _pair_context(questions: list[Question]) -> dict[str, set[int]]:
+    halves = [pk for half in questions if half.pair_id for pk in (half.pk, half.pair_id)]
+    return {"public_half_ids": public_half_ids(among=halves)}

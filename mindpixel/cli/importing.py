@@ -1,4 +1,4 @@
-"""The `import questions` and `import votes` commands."""
+"""The `import questions`, `import votes` and `import pairs-1` commands."""
 
 import argparse
 import json
@@ -24,7 +24,7 @@ MAX_DEFAULT_SOURCE_LENGTH = 100
 
 
 def add_commands(commands: Commands) -> None:
-    kinds = add_group(commands, "import", "Load questions or votes from a file.")
+    kinds = add_group(commands, "import", "Load questions or votes from a file, or the built-in pairs.")
     parser = add_command(kinds, "questions", import_questions_file)
     _add_shared_arguments(parser)
     parser.add_argument(
@@ -38,6 +38,7 @@ def add_commands(commands: Commands) -> None:
     parser = add_command(kinds, "votes", import_votes_file)
     _add_shared_arguments(parser)
     parser.add_argument("--public", action="store_true", help="show the questions that this adds in public")
+    _add_report_arguments(add_command(kinds, "pairs-1", import_built_in_pairs))
 
 
 def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,6 +46,10 @@ def _add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--source", metavar="NAME", help="where it came from (default: from the file)")
     parser.add_argument("--licence", "--license", default="", help="such as CC-BY-4.0")
     parser.add_argument("--credit", default="", help="who made it")
+    _add_report_arguments(parser)
+
+
+def _add_report_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--dry-run", action="store_true", help="report, and change nothing")
     parser.add_argument("--json", action="store_true", help="print the counts as JSON")
 
@@ -99,9 +104,23 @@ def import_votes_file(options: argparse.Namespace) -> None:
     _print_report(report, options)
 
 
+def import_built_in_pairs(options: argparse.Namespace) -> None:
+    """Load the model-written pairs that come with Mindpixel, as public questions with provisional answers."""
+    open_site()
+    from mindpixel.corpus.actions.import_questions import load_pairs
+
+    _print_counts_and_notes(load_pairs(dry_run=options.dry_run), options)
+
+
 def _print_report(report: "ImportReport", options: argparse.Namespace) -> None:
     """Print the rejected rows, the counts and the notes. Raise `BadFile` if every row was rejected."""
     print_rejected_rows(options.file, report.rejected)
+    _print_counts_and_notes(report, options)
+    if report.rejected and not (report.added or report.duplicates):
+        raise BadFile(f"No row of {options.file.name} could be used.")
+
+
+def _print_counts_and_notes(report: "ImportReport", options: argparse.Namespace) -> None:
     counts = {"added": report.added, "duplicates": report.duplicates, "rejected": len(report.rejected)}
     if options.json:
         print(json.dumps(counts))
@@ -112,5 +131,3 @@ def _print_report(report: "ImportReport", options: argparse.Namespace) -> None:
         print_status(note)
     if options.dry_run:
         print_status("This was a dry run: nothing was saved.")
-    if report.rejected and not (report.added or report.duplicates):
-        raise BadFile(f"No row of {options.file.name} could be used.")

@@ -45,7 +45,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def serve(options: argparse.Namespace) -> None:
-    """Serve the site, after migrating it and filling an empty one with the starter questions."""
+    """Serve the site, after migrating it and filling an empty one with the built-in questions."""
     if options.workers < 1:
         raise Refusal("--workers must be at least 1.")
     host = _resolve_free_address(options.host, options.port)
@@ -60,7 +60,7 @@ def serve(options: argparse.Namespace) -> None:
     from mindpixel.mist.actions.baselines import run_baselines
 
     if not options.no_starter:
-        _load_starter_questions(only_if_empty=not options.starter)
+        _load_built_in_questions(add_starter=options.starter)
     run_baselines()
     print_check_warnings()
     connections.close_all()
@@ -83,16 +83,24 @@ def serve(options: argparse.Namespace) -> None:
         server.serve(target_loader=_load_application, wrap_loader=False)
 
 
-def _load_starter_questions(*, only_if_empty: bool) -> None:
-    from mindpixel.corpus.actions.import_questions import load_starter
+def _load_built_in_questions(*, add_starter: bool) -> None:
+    """Fill an empty site. Tell the operator of any other site how to add the built-in sets that it lacks."""
+    from mindpixel.corpus.actions.import_questions import fill_empty_site, load_starter
     from mindpixel.corpus.models import STARTER, Source
+    from mindpixel.corpus.queries.questions import has_built_in_pairs
 
-    if added := load_starter(only_if_empty=only_if_empty):
+    if summary := fill_empty_site():
+        print_status(summary)
+        return
+    if add_starter and (added := load_starter(only_if_empty=False)):
         print_status(f"Loaded {added:,} starter questions.")
     elif not Source.objects.filter(name=STARTER).exists():
         print_status(
             "This site began with an import, so it has no starter questions. --starter would add them."
         )
+    if not has_built_in_pairs():
+        print_status(f"This site lacks the built-in pairs of questions. To add them{_database_note()}:")
+        print_status(f"  {_format_command('import pairs-1')}")
 
 
 def _load_application() -> Any:
@@ -151,24 +159,29 @@ def _local_url(host: str, port: int) -> str:
     return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"
 
 
+def _format_command(arguments: str) -> str:
+    """Return a command for this site that works in a second terminal, which lacks this one's variables."""
+    from django.conf import settings
+
+    has_own_home = environment.read_text("MINDPIXEL_HOME")
+    home = f"MINDPIXEL_HOME={shlex.quote(str(settings.HOME))} " if has_own_home else ""
+    return f"{home}{get_program_command()} {arguments}"
+
+
+def _database_note() -> str:
+    return " (with this DATABASE_URL)" if environment.read_text("DATABASE_URL") else ""
+
+
 def _welcome_message(local_url: str) -> str:
     from django.conf import settings
 
-    # A second terminal does not have this one's variables.
-    home = (
-        f"MINDPIXEL_HOME={shlex.quote(str(settings.HOME))} "
-        if environment.read_text("MINDPIXEL_HOME")
-        else ""
-    )
-    database_note = " (with this DATABASE_URL)" if environment.read_text("DATABASE_URL") else ""
-    program = get_program_command()
     lines = [
         f"Mindpixel is at {settings.SITE_URL or local_url}",
         f"Data folder: {settings.HOME}",
-        f"Become its operator{database_note}:",
-        f"  {home}{program} account admin --operator",
+        f"Become its operator{_database_note()}:",
+        f"  {_format_command('account admin --operator')}",
         "Test a bot, from a second terminal:",
-        f"  {program} mist --baseline random --site {local_url}",
+        f"  {get_program_command()} mist --baseline random --site {local_url}",
     ]
     if settings.REDIS_URL:
         lines.append("REDIS_URL is set: votes settle while `mindpixel worker` and `mindpixel beat` run.")

@@ -165,6 +165,12 @@ class Question(models.Model):
                 fields=["pool", "language", "topic", "pair"],
                 condition=Q(pair__isnull=False, answer=True),
             ),
+            # Without these two, a restore on SQLite reads the whole table for each row that it inserts
+            # between a question and a later one that it refers to.
+            models.Index(name="question_other_half", fields=["pair"], condition=Q(pair__isnull=False)),
+            models.Index(
+                name="question_corrected_to", fields=["corrected_to"], condition=Q(corrected_to__isnull=False)
+            ),
             models.Index(name="question_topic", fields=["topic", "id"]),
             models.Index(name="question_language", fields=["language", "id"], condition=Q(public=True)),
             models.Index(name="question_sealed", fields=["id"], condition=Q(pool="sealed")),

@@ -1,15 +1,15 @@
 """Read questions from a file, with whatever the file says about their answers."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mindpixel.core.caching import cache_short_texts
-from mindpixel.core.errors import Refusal
+from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.core.languages import code_for
 from mindpixel.core.text import clean_line, clean_question, clean_topic
-from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, QUESTION_NAMES, Layout
+from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, NO_COLUMN, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected
 from mindpixel.files.values import (
@@ -28,7 +28,25 @@ STATUSES = ("held", "open", "settled", "contested", "removed")
 _MIN_SHARE_FOR_YES = 0.8
 _MAX_SHARE_FOR_NO = 0.2
 _LIST_PUNCTUATION = re.compile(r"""[,;|\[\]"'\n]""")
-_LAYOUT = Layout(
+_PAIR_LAYOUT = Layout({"pair": "pair pairid"}, needs=[])
+
+
+class _QuestionLayout(Layout):
+    """Adds the pair's name as the last value of a record.
+
+    Other data sets use a column called `pair` for other things. So it is kept out of the fields, which decide
+    where the header is and whether a file is refused.
+    """
+
+    def find_columns(self, header: Sequence[str]) -> list[int]:
+        try:
+            pair_column = _PAIR_LAYOUT.find_columns(header)
+        except BadFile:
+            pair_column = [NO_COLUMN]
+        return super().find_columns(header) + pair_column
+
+
+_LAYOUT = _QuestionLayout(
     {
         "question": QUESTION_NAMES,
         "answer": f"{ANSWER_NAMES} {CORRECT_ANSWER_NAMES}",
@@ -59,7 +77,8 @@ class QuestionRow:
     """One question from a file.
 
     `ref` is the file's own id for it. `status`, `origin`, `licence`, `credit` and `public` are read only from
-    a row that has one of this site's statuses, as an export does.
+    a row that has one of this site's statuses, as an export does. `pair` is the name that it shares with its
+    other half in this file.
     """
 
     line: int
@@ -68,12 +87,13 @@ class QuestionRow:
     contested: bool
     topic: str
     language: str
-    ref: str
-    status: str
-    origin: str
-    licence: str
-    credit: str
+    ref: str = ""
+    status: str = ""
+    origin: str = ""
+    licence: str = ""
+    credit: str = ""
     public: bool = True
+    pair: str = ""
 
 
 def read_questions(
@@ -88,7 +108,8 @@ def read_questions(
 
 
 def _parse_question(line: int, *cells: str | None) -> QuestionRow:
-    row = dict(zip(_LAYOUT.fields, cells, strict=True))
+    *values, pair = cells
+    row = dict(zip(_LAYOUT.fields, values, strict=True))
     question = row["question"]
     if not question or not question.strip():
         raise Refusal("The row has no question.")
@@ -123,6 +144,7 @@ def _parse_question(line: int, *cells: str | None) -> QuestionRow:
         licence=licence,
         credit=credit,
         public=not status or read_boolean(row["public"], "public value") is not False,
+        pair=read_id(pair) if pair and read_answer_word(pair) != "" else "",
     )
 
 

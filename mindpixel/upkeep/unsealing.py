@@ -12,6 +12,7 @@ from mindpixel.corpus.actions import caching
 from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import Pool, Question
 from mindpixel.corpus.queries.caching import KEY
+from mindpixel.corpus.queries.questions import with_other_halves
 from mindpixel.db.bulk import chunks, update_rows
 from mindpixel.mist.models import BATTERY_LIFETIME, Battery
 from mindpixel.mist.queries.batteries import list_question_ids
@@ -24,6 +25,7 @@ def unseal() -> None:
 
     This takes two steps, so that no open battery holds a question whose answer has become public. A question
     is first kept out of new batteries, and is unsealed once the batteries that were open have expired.
+    The halves of a pair move together, when either is old or much used.
     """
     while Battery.objects.filter(exposure_owed=True).exists():
         if not _add_exposure_of_some_batteries():
@@ -34,7 +36,8 @@ def unseal() -> None:
 
 
 def _sealed_contributions() -> QuerySet[Question]:
-    return Question.objects.filter(pool=Pool.SEALED, source=None)
+    """Return the questions that may be unsealed. An import never is, so neither is its other half."""
+    return Question.objects.filter(pool=Pool.SEALED, source=None, pair__source=None)
 
 
 @transaction.atomic
@@ -54,9 +57,11 @@ def _add_exposure_of_some_batteries() -> int:
 
 def _schedule_unsealing(now: datetime) -> None:
     """Set `unseal_at` on the old and much used questions, to the time when the last open battery expires."""
-    is_old = Q(created_at__lt=now - timedelta(days=settings.SEALED_DAYS))
-    is_much_used = Q(exposure__gte=settings.SEALED_EXPOSURE)
-    questions = _sealed_contributions().filter(is_old | is_much_used, unseal_at=None)
+    cutoff, limit = now - timedelta(days=settings.SEALED_DAYS), settings.SEALED_EXPOSURE
+    is_old = Q(created_at__lt=cutoff) | Q(pair__created_at__lt=cutoff)
+    is_much_used = Q(exposure__gte=limit) | Q(pair__exposure__gte=limit)
+    follows_other_half = Q(pair__unseal_at__isnull=False)
+    questions = _sealed_contributions().filter(is_old | is_much_used | follows_other_half, unseal_at=None)
     if not questions.exists():
         return
     open_batteries = Battery.objects.filter(pool=Pool.SEALED, result=None)
@@ -66,9 +71,15 @@ def _schedule_unsealing(now: datetime) -> None:
 
 
 def _unseal_due_questions(now: datetime) -> None:
-    due = _sealed_contributions().filter(unseal_at__lte=now).order_by("pk")
-    for ids in chunks(list(due.values_list("pk", flat=True))):
+    other_half_is_due = Q(pair=None) | Q(pair__unseal_at__lte=now)
+    due = _sealed_contributions().filter(other_half_is_due, unseal_at__lte=now).order_by("pk")
+    for chunk in chunks(list(due.values_list("pk", flat=True))):
         with transaction.atomic():
+            halves = Question.objects.filter(pk__in=with_other_halves(chunk)).order_by("pk")
+            locked_ids = list(halves.select_for_update(no_key=True).values_list("pk", flat=True))
+            # One of them may have been linked or reworded since the list was read.
+            rows = due.filter(Q(pair=None) | Q(pair__in=locked_ids), pk__in=locked_ids)
+            ids = list(rows.values_list("pk", flat=True))
             Question.objects.filter(pk__in=ids).update(pool=Pool.PRACTICE, unseal_at=None)
             recount_questions(ids)
             caching.invalidate(KEY)

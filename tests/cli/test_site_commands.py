@@ -75,6 +75,10 @@ def test_an_import_can_be_published_later_and_given_the_starter_questions(tmp_pa
         server.kill()
         site.serve("--starter")
         assert site.api("stats")["questions"] == 1349
+        assert "import pairs-1" in server.log.read_text()
+        for summary in ("630 added, 0 duplicates", "0 added, 630 duplicates"):
+            assert summary in site.run("import", "pairs-1").stdout
+        assert site.api("stats")["questions"] == 1349 + 630
         assert f"{site.url}/results/" in site.run("mist", "--baseline", "yes").stdout
 
 

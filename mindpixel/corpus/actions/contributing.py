@@ -8,8 +8,8 @@ from mindpixel.core.languages import is_known_language, parse_language
 from mindpixel.core.randomness import SECURE_RANDOM
 from mindpixel.core.text import DEFAULT_LANGUAGE, DEFAULT_TOPIC, clean_question, clean_topic, fingerprint
 from mindpixel.core.word_filter import find_suspect_word
-from mindpixel.corpus.actions import moderating
-from mindpixel.corpus.models import Decision, Flag, PendingRecount, Pool, Question, SeenQuestion, Status
+from mindpixel.corpus.actions import moderating, seen
+from mindpixel.corpus.models import Decision, Flag, PendingRecount, Pool, Question, Status
 from mindpixel.corpus.queries import statistics
 from mindpixel.corpus.rules.status import build_question
 from mindpixel.people.actions.guests import get_or_create_guest
@@ -71,7 +71,7 @@ def save_question(question: Question, *, author: Person, replaces: Question | No
             question.save()
             PendingRecount.objects.create(question=question)
             for old in earlier:
-                _exclude_earlier_voters(old, question)
+                seen.exclude_those_who_met(old, question)
                 if _copy_open_flags(old, question) and _was_held(old):
                     reasons.append("It replaces a question that was flagged and held.")
             if reasons:
@@ -101,18 +101,6 @@ def _take_over_wording(question: Question) -> list[Question]:
     ]:
         same.update(fingerprint=None)
     return withdrawn
-
-
-def _exclude_earlier_voters(old: Question, new: Question) -> None:
-    """Keep the new question from those who could not be dealt the old one."""
-    shown = dict(SeenQuestion.objects.filter(question=old).values_list("person", "answer_shown"))
-    shown |= dict.fromkeys(old.votes.values_list("person", flat=True), not old.sealed)
-    if old.author_id and old.author_id != new.author_id:
-        shown[old.author_id] = True
-    SeenQuestion.objects.bulk_create(
-        (SeenQuestion(person_id=pk, question=new, answer_shown=shown[pk]) for pk in shown),
-        ignore_conflicts=True,
-    )
 
 
 def _copy_open_flags(old: Question, new: Question) -> bool:

@@ -8,10 +8,11 @@ from mindpixel.core.errors import Conflict, NotFound
 from mindpixel.core.languages import parse_language
 from mindpixel.core.settling import Tally
 from mindpixel.core.text import clean_question, clean_topic
-from mindpixel.corpus.actions import contributing, moderating
+from mindpixel.corpus.actions import contributing, moderating, pairing
 from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import Moderation, PendingRecount, Question
 from mindpixel.corpus.queries.ballots import ballots_by_question
+from mindpixel.corpus.queries.questions import with_other_halves
 from mindpixel.corpus.rules.counting import counted_ballots
 from mindpixel.corpus.rules.permissions import why_author_cannot_change
 from mindpixel.corpus.rules.status import build_question
@@ -27,6 +28,7 @@ def correct_question(
 
     A new answer or topic keeps the votes, because voters see neither. A new text or language makes a new
     question with no votes, because a vote holds only for the words that its voter could read.
+    A half of a pair stays in it, unless the correction breaks a rule of pairs.
     """
     require_not_banned(person)
     new = build_question(
@@ -43,11 +45,11 @@ def correct_question(
         is_held = old.moderation == Moderation.HELD
         if new.topic != old.topic and not is_held and (reason := contributing.check_words(label=new.topic)):
             moderating.hold_question(question_id=old.pk, reason=reason)
-        return Question.objects.get(pk=old.pk)
-    _mark_withdrawn(old)
-    contributing.save_question(new, author=person, replaces=old)
-    Question.objects.filter(pk=old.pk).update(corrected_to=new)
-    recount_questions([old.pk])
+        new = old
+    else:
+        _replace(old, new, author=person)
+    new.refresh_from_db()
+    pairing.unlink_if_broken(new)
     return new
 
 
@@ -59,12 +61,27 @@ def withdraw_question(*, person: Person, question_id: int) -> None:
         return
     _require_undecided(question)
     _mark_withdrawn(question)
+    pairing.unlink(question)
     recount_questions([question.pk])
 
 
+def _replace(old: Question, new: Question, *, author: Person) -> None:
+    _mark_withdrawn(old)
+    contributing.save_question(new, author=author, replaces=old)
+    if old.pair_id and new.pool != old.pool:
+        raise Conflict("That wording has been public, and would give away this question's sealed other half.")
+    Question.objects.filter(pk=old.pk).update(corrected_to=new)
+    pairing.move_link(old, new)
+    recount_questions([old.pk])
+
+
 def _lock_own_question(person: Person, question_id: int, *, also: Q) -> Question:
-    """Lock the person's question and return it. Those that match `also` are locked with it, in id order."""
-    rows = Question.objects.filter(Q(pk=question_id) | also).order_by("pk").select_for_update(no_key=True)
+    """Lock the person's question and return it.
+
+    Its other half and those that match `also` are locked with it, in id order.
+    """
+    wanted = Q(pk__in=with_other_halves([question_id])) | also
+    rows = Question.objects.filter(wanted).order_by("pk").select_for_update(no_key=True)
     for question in rows:
         if question.pk == question_id and person.pk and question.author_id == person.pk:
             return question

@@ -1,18 +1,22 @@
-"""Loading questions: the starter set, and other people's files."""
+"""Loading questions: the built-in sets, and other people's files."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from django.db import IntegrityError, transaction
 
 from mindpixel.core.languages import canonical_code
 from mindpixel.core.text import DEFAULT_LANGUAGE, clean_line, fingerprint
+from mindpixel.corpus.actions.import_pairs import RowsByPair, plan_pairs, save_pairs
 from mindpixel.corpus.actions.importing import (
     ImportReport,
+    format_lines,
     get_or_create_source,
     invalidate_caches,
 )
-from mindpixel.corpus.models import OWN_LICENCE, STARTER, Moderation, Pool, Question, Source
+from mindpixel.corpus.models import OWN_LICENCE, STARTER, STARTER_PAIRS, Moderation, Pool, Question, Source
 from mindpixel.corpus.queries.questions import ids_by_fingerprint
 from mindpixel.corpus.rules import starter
 from mindpixel.corpus.rules.status import build_question
@@ -20,7 +24,17 @@ from mindpixel.db.bulk import chunks, insert_instances
 from mindpixel.files.questions import QuestionRow
 from mindpixel.files.rows import Progress, Rejected
 
-MAX_LINES_LISTED = 10
+
+def fill_empty_site() -> str:
+    """Give a site that has no questions both built-in sets. Return a line that says so, or an empty one."""
+    singles = load_starter()
+    if not singles:
+        return ""
+    pairs = 0
+    # Someone may be running `import pairs-1` at the same time.
+    with suppress(IntegrityError):
+        pairs = load_pairs().added // 2
+    return f"Loaded {singles:,} starter questions and {pairs:,} pairs."
 
 
 def load_starter(*, only_if_empty: bool = True) -> int:
@@ -35,13 +49,23 @@ def load_starter(*, only_if_empty: bool = True) -> int:
     added = [question for question in added if question.fingerprint not in existing]
     try:
         with transaction.atomic():
-            _create_starter_source()
+            _create_built_in_source(STARTER)
             insert_instances(Question, added)
     except IntegrityError:
         # Another process started at the same time.
         return 0
     invalidate_caches()
     return len(added)
+
+
+def load_pairs(*, dry_run: bool = False) -> ImportReport:
+    """Add and link the built-in pairs that the site lacks."""
+    rows = (
+        QuestionRow(line, item.text, item.answer, False, item.topic, item.language, pair=item.pair)
+        for line, item in enumerate(starter.load_mindpixels(starter.PAIRS_RELEASE), 2)
+    )
+    source = Source(name=STARTER_PAIRS, licence=OWN_LICENCE, credit=starter.CREDIT)
+    return import_questions(rows, source=source, public=True, dry_run=dry_run)
 
 
 def import_questions(
@@ -56,7 +80,7 @@ def import_questions(
 ) -> ImportReport:
     """Add the rows that are new, all or none. The whole file is read before anything is written."""
     report = ImportReport()
-    new_rows, existing = _split_new_and_existing(rows, report)
+    new_rows, existing, rows_by_pair = _split_new_and_existing(rows, report)
     report.added = len(new_rows)
     if contested := sum(row.contested for row in new_rows.values()):
         report.add_note(
@@ -77,7 +101,9 @@ def import_questions(
             "from an earlier import of this source becomes public.",
             "from an earlier import of this source become public.",
         )
-    if dry_run or not (new_rows or ids_to_publish):
+    pool = Pool.SEALED if sealed else Pool.PRACTICE
+    pairs = plan_pairs(rows_by_pair, new_rows, pool=pool, language=language, report=report)
+    if dry_run or not (new_rows or ids_to_publish or pairs.links):
         return report
 
     with transaction.atomic():
@@ -88,21 +114,23 @@ def import_questions(
             origin: get_or_create_source(_source_for(row, source), report)
             for origin, row in row_by_origin.items()
         }
-        # Another site's starter questions stay starter questions, so that this site has anchors.
-        starters = set()
-        if STARTER in source_names:
-            starters = {(item.text, item.answer) for item in starter.load_mindpixels()}
-            _create_starter_source()
+        # Another site's built-in questions stay built-in ones, so that this site has anchors.
+        built_in = set()
+        for release, name in starter.SOURCE_BY_RELEASE.items():
+            if name in source_names:
+                built_in |= {(name, item.text, item.answer) for item in starter.load_mindpixels(release)}
+                _create_built_in_source(name)
 
-        def build_from_row(row: QuestionRow) -> Question:
-            is_starter = row.origin == STARTER and (row.text, row.answer) in starters
+        def build_from_row(key: str, row: QuestionRow) -> Question:
+            is_built_in = (row.origin, row.text, row.answer) in built_in
+            own_pool = pairs.pools.get(key, pool)
             return build_question(
                 row.text,
                 topic=row.topic,
                 language=canonical_code(row.language or language),
-                pool=Pool.SEALED if sealed else Pool.PRACTICE,
-                public=public and row.public,
-                source_id=STARTER if is_starter else source_names[row.origin],
+                pool=own_pool,
+                public=public and row.public and own_pool == pool,
+                source_id=row.origin if is_built_in else source_names[row.origin],
                 source_ref=row.ref,
                 imported_answer=row.answer,
                 imported_contested=row.contested,
@@ -110,11 +138,12 @@ def import_questions(
             )
 
         saved = 0
-        for chunk in chunks(new_rows.values()):
-            insert_instances(Question, [build_from_row(row) for row in chunk])
+        for chunk in chunks(new_rows.items()):
+            insert_instances(Question, [build_from_row(key, row) for key, row in chunk])
             saved += len(chunk)
             if progress:
                 progress(saved, len(new_rows))
+        save_pairs(pairs)
     invalidate_caches()
     return report
 
@@ -131,20 +160,25 @@ def _ids_to_publish(existing: list[tuple[QuestionRow, Any]], source: Source) -> 
     ]
 
 
-def _create_starter_source() -> None:
-    Source.objects.get_or_create(name=STARTER, defaults={"licence": OWN_LICENCE, "credit": starter.CREDIT})
+def _create_built_in_source(name: str) -> None:
+    Source.objects.get_or_create(name=name, defaults={"licence": OWN_LICENCE, "credit": starter.CREDIT})
 
 
 def _split_new_and_existing(
     rows: Iterable[QuestionRow | Rejected], report: ImportReport
-) -> tuple[dict[str, QuestionRow], list[tuple[QuestionRow, Any]]]:
-    """Return the new rows by fingerprint, and the other rows, each with the stored question it repeats."""
+) -> tuple[dict[str, QuestionRow], list[tuple[QuestionRow, Any]], RowsByPair]:
+    """Return the new rows by fingerprint, the others with the stored question of each, and the pairs."""
     new_rows: dict[str, QuestionRow] = {}
+    rows_by_pair: dict[str, dict[str, QuestionRow]] = defaultdict(dict)
     existing, conflicting_lines = [], []
     for row in rows:
         if isinstance(row, Rejected):
             report.rejected.append(row)
-        elif (first_copy := new_rows.setdefault(fingerprint(row.text), row)) is not row:
+            continue
+        key = fingerprint(row.text)
+        if row.pair:
+            rows_by_pair[row.pair].setdefault(key, row)
+        if (first_copy := new_rows.setdefault(key, row)) is not row:
             report.duplicates += 1
             if row.answer not in (None, first_copy.answer):
                 conflicting_lines.append(row.line)
@@ -157,15 +191,13 @@ def _split_new_and_existing(
             if row.answer not in (None, question.imported_answer):
                 conflicting_lines.append(row.line)
     if conflicting_lines:
-        lines = ", ".join(map(str, sorted(conflicting_lines)[:MAX_LINES_LISTED]))
-        if len(conflicting_lines) > MAX_LINES_LISTED:
-            lines += ", …"
+        lines = format_lines(conflicting_lines)
         report.add_note(
             len(conflicting_lines),
             f"duplicate gives an answer that its first copy does not, and it was not used (line {lines}).",
             f"duplicates give an answer that their first copy does not, and it was not used (lines {lines}).",
         )
-    return new_rows, existing
+    return new_rows, existing, rows_by_pair
 
 
 def _source_for(row: QuestionRow, source: Source) -> Source:

@@ -5,13 +5,23 @@ from dataclasses import dataclass, field
 from mindpixel.core.errors import Conflict, Refusal
 from mindpixel.core.text import clean_line
 from mindpixel.corpus.actions import caching
-from mindpixel.corpus.models import CROWD, STARTER, Question, Source, Vote, Voter
+from mindpixel.corpus.models import (
+    BUILT_IN_SOURCES,
+    CROWD,
+    STARTER,
+    STARTER_PAIRS,
+    Question,
+    Source,
+    Vote,
+    Voter,
+)
 from mindpixel.corpus.queries.caching import CORPUS, KEY
 from mindpixel.db.bulk import update_planner_statistics
 from mindpixel.files.rows import Rejected
 from mindpixel.people.models import Person
 
 MAX_SOURCE_NAME = 100
+MAX_LINES_LISTED = 10
 
 
 @dataclass
@@ -28,13 +38,19 @@ class ImportReport:
         self.notes.append(f"{count:,} {singular if count == 1 else plural}")
 
 
+def format_lines(lines: list[int]) -> str:
+    """Return the first few of these line numbers, for a note."""
+    more = ", …" if len(lines) > MAX_LINES_LISTED else ""
+    return ", ".join(map(str, sorted(lines)[:MAX_LINES_LISTED])) + more
+
+
 def build_source(name: str, *, licence: str = "", credit: str = "") -> Source:
     """Return an unsaved source, or refuse a name, licence or credit that cannot be stored."""
     source = Source(name=clean_line(name), licence=clean_line(licence), credit=clean_line(credit))
-    if source.name.lower() in ("", CROWD, STARTER) or len(source.name) > MAX_SOURCE_NAME:
+    if source.name.lower() in ("", CROWD, *BUILT_IN_SOURCES) or len(source.name) > MAX_SOURCE_NAME:
         raise Refusal(
             f"Give the source a name of 1 to {MAX_SOURCE_NAME} characters with --source, "
-            f"other than {CROWD!r} and {STARTER!r}."
+            f"other than {CROWD!r}, {STARTER!r} and {STARTER_PAIRS!r}."
         )
     if len(source.licence) > 200 or len(source.credit) > 1000:
         raise Refusal("A licence has at most 200 characters, and a credit 1,000.")

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from mindpixel.core.errors import Conflict, NotFound, Refusal
 from mindpixel.core.text import DEFAULT_TOPIC, clean_question, fingerprint
+from mindpixel.corpus.actions import pairing, seen
 from mindpixel.corpus.actions.settling import recount_questions
 from mindpixel.corpus.models import (
     Decision,
@@ -22,11 +23,10 @@ from mindpixel.corpus.models import (
     PendingRecount,
     Pool,
     Question,
-    SeenQuestion,
     Status,
 )
 from mindpixel.corpus.queries.moderation import describe_changes, list_with_same_text
-from mindpixel.corpus.queries.questions import get_question
+from mindpixel.corpus.queries.questions import get_question, with_other_halves
 from mindpixel.corpus.rules.redaction import build_placeholder, is_redacted
 from mindpixel.corpus.rules.status import answers_for_rewording, build_question
 from mindpixel.people.models import Person
@@ -90,9 +90,11 @@ def reword_question(
 ) -> Decision:
     """Remove a question and add a reworded one with no votes, since a vote holds only for the text it saw.
 
-    Pass `keep_answer=False` if the new wording may have another answer.
+    Pass `keep_answer=False` if the new wording may have another answer. Either way it takes the old
+    wording's place in a pair.
     """
     require_moderator(moderator)
+    _lock_with_other_halves([question_id])
     old, text = _lock_as_shown(question_id, shown), clean_question(text)
     if text == old.text:
         raise Refusal("The wording is unchanged.")
@@ -108,10 +110,8 @@ def reword_question(
         moderator, Action.REWORD, old, moderation=Moderation.REMOVED, fingerprint=old_fingerprint
     )
     new.save()
-    # Those who voted on the old wording have seen its tally.
-    SeenQuestion.objects.bulk_create(
-        SeenQuestion(person_id=pk, question=new) for pk in old.votes.values_list("person", flat=True)
-    )
+    seen.exclude_those_who_met(old, new)
+    pairing.move_link(old, new)
     decision.replacement = new
     decision.save()
     return decision
@@ -126,7 +126,7 @@ def erase_text(*, moderator: Person, question_id: int, shown: str | None = None)
     require_moderator(moderator)
     same_ids = [same.pk for same in list_with_same_text(get_question(Question.objects.all(), question_id))]
     same_questions = Question.objects.filter(pk__in=same_ids)
-    _lock_questions(same_questions)
+    _lock_with_other_halves(same_ids)
     question = _lock_as_shown(question_id, shown)
     _refuse_redacted(question)
     # The word filter's notes quote the text.
@@ -146,6 +146,8 @@ def erase_text(*, moderator: Person, question_id: int, shown: str | None = None)
     )
     if not same_questions.exclude(fingerprint=None).exists():
         Question.objects.filter(pk=question_id).update(fingerprint=fingerprint(question.text))
+    for half in same_questions.exclude(pair=None):
+        pairing.unlink(half)
     Flag.objects.filter(question__in=same_ids).update(reviewed=True)
     recount_questions(same_ids)
     question.refresh_from_db()
@@ -199,6 +201,10 @@ def _lock_questions(questions: QuerySet[Question]) -> list[int]:
     They are locked together and in the worker's order, since recounting any one also locks the cache.
     """
     return list(questions.order_by("pk").select_for_update(no_key=True).values_list("pk", flat=True))
+
+
+def _lock_with_other_halves(question_ids: list[int]) -> None:
+    _lock_questions(Question.objects.filter(pk__in=with_other_halves(question_ids)))
 
 
 def _lock_question(question_id: int) -> Question:
@@ -258,14 +264,17 @@ def _refuse_withdrawn(question_ids: list[int]) -> None:
 
 def _restore(decision: Decision) -> None:
     """Put back what a decision on a question changed, and remove the rewording that it made, if any."""
-    questions = [_lock_question(pk) for pk in (decision.question_id, decision.replacement_id) if pk]
+    question_ids = [pk for pk in (decision.question_id, decision.replacement_id) if pk]
+    _lock_with_other_halves(question_ids)
+    questions = [_lock_question(pk) for pk in question_ids]
     for question in questions:
         _require_changeable(question)
-    question_ids = [question.pk for question in questions]
     if Decision.objects.filter(question_id__in=question_ids, reversed_at=None, pk__gt=decision.pk).exists():
         raise Conflict("A later decision stands on this question. Reverse that one first.")
     _refuse_withdrawn(question_ids)
     Question.objects.filter(pk__in=question_ids[1:]).update(moderation=Moderation.REMOVED, fingerprint=None)
     Question.objects.filter(pk=question_ids[0]).update(**{name: decision.before[name] for name in _RESTORED})
+    if decision.replacement_id:
+        pairing.move_link(old=questions[1], new=questions[0])
     Flag.objects.filter(pk__in=decision.before["flags"]).update(reviewed=False)
     recount_questions(question_ids)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from mindpixel.corpus.models import SeenQuestion
+from mindpixel.corpus.models import Question, SeenQuestion
 from mindpixel.db.bulk import chunks
 from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.models import Person
@@ -21,6 +21,18 @@ def mark_seen(*, person: Person, question_ids: Iterable[int], answer_shown: bool
         )
     else:
         SeenQuestion.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def exclude_those_who_met(met: Question, other: Question) -> None:
+    """Keep the other question from those who wrote, voted on or saw this one."""
+    shown = dict(SeenQuestion.objects.filter(question=met).values_list("person", "answer_shown"))
+    shown |= dict.fromkeys(met.votes.values_list("person", flat=True), not met.sealed)
+    if met.author_id and met.author_id != other.author_id:
+        shown[met.author_id] = True
+    SeenQuestion.objects.bulk_create(
+        (SeenQuestion(person_id=pk, question=other, answer_shown=shown[pk]) for pk in shown),
+        ignore_conflicts=True,
+    )
 
 
 def copy_seen(*, guest: Person, account: Person) -> None:

@@ -23,10 +23,16 @@ LEASE = timedelta(seconds=60)
 WINDOW = 30
 
 # A person may vote on a question that is not taken down, and that they did not write, vote on or see.
+# Nor may they have met its other half. That is one subquery, which is never run for a single question.
 _VOTABLE = """
     q.status IN ('open', 'settled', 'contested') AND (q.author_id IS NULL OR q.author_id <> %(person)s)
     AND NOT EXISTS (SELECT 1 FROM corpus_vote v WHERE v.question_id = q.id AND v.person_id = %(person)s)
     AND NOT EXISTS (SELECT 1 FROM corpus_seen s WHERE s.question_id = q.id AND s.person_id = %(person)s)
+    AND (q.pair_id IS NULL OR NOT EXISTS (
+        SELECT 1 FROM corpus_vote v WHERE v.question_id = q.pair_id AND v.person_id = %(person)s
+        UNION ALL SELECT 1 FROM corpus_seen s WHERE s.question_id = q.pair_id AND s.person_id = %(person)s
+        UNION ALL SELECT 1 FROM corpus_question h WHERE h.id = q.pair_id AND h.author_id = %(person)s
+    ))
 """
 # The oldest comes first, so that every question is finished in its turn. Among the first few, a question
 # waits if it is already on as many screens as it needs votes.

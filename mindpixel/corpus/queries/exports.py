@@ -6,7 +6,17 @@ from datetime import datetime
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from mindpixel.corpus.models import CROWD, DECIDED, OWN_LICENCE, Pool, Question, Source, Status, Vote
+from mindpixel.corpus.models import (
+    CROWD,
+    DECIDED,
+    OWN_LICENCE,
+    Pool,
+    Question,
+    Source,
+    Status,
+    Vote,
+    name_pair,
+)
 from mindpixel.corpus.queries import questions
 from mindpixel.corpus.rules.redaction import PLACEHOLDER_PREFIX
 from mindpixel.files.writing import Cell
@@ -16,7 +26,7 @@ QUESTION_COLUMNS = {
     "question": "Its text",
     "answer": "yes or no; empty while it has no key",
     "status": "open, settled or contested",
-    "origin": "crowd, starter (model-written), or the name of an import",
+    "origin": "crowd, starter or starter-pairs (both model-written), or the name of an import",
     "provisional": "True when the answer is model-written or imported, and not yet voted",
     "topic": "Its topic",
     "language": "Its language code",
@@ -28,6 +38,7 @@ QUESTION_COLUMNS = {
     "credit": "Who to credit for it",
     "created_at": "The day it was added",
     "public": "Whether it may be shown in public; always true in a snapshot",
+    "pair": "A name shared by two questions with nearly the same words and opposite answers; else empty",
 }
 VOTE_COLUMNS = {
     "question_id": "The question's id",
@@ -48,11 +59,16 @@ def question_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
     """
     fields = ("pk", "text", "answer", "status", "topic", "code", "created_at", "public", "source_id")
     coded = _questions(public).annotate(code=Coalesce("former_language", "language"))
-    rows = coded.order_by("pk").values_list(*fields, "yes", "no", "unsure", "probability")
+    rows = coded.order_by("pk").values_list(*fields, "pair", "yes", "no", "unsure", "probability")
     credits = {name: rest for name, *rest in Source.objects.values_list("name", "licence", "credit")}
+    public_halves = questions.public_half_ids() if public else None
     for part in (rows.filter(status=Status.SETTLED), rows.exclude(status=Status.SETTLED)):
         for row in part.iterator(_CHUNK_SIZE):
-            pk, text, answer, status, topic, language, created_at, is_public, source, *vote_figures = row
+            pk, text, answer, status, topic, language, created_at, is_public, source, pair, *vote_figures = (
+                row
+            )
+            if public_halves is not None and pk not in public_halves:
+                pair = None
             if public and status not in DECIDED:
                 vote_figures = [None] * len(vote_figures)
             provisional = answer is not None and status == Status.OPEN
@@ -60,7 +76,7 @@ def question_rows(*, public: bool) -> Iterator[tuple[Cell, ...]]:
             yield (
                 *(pk, text, _WORDS[answer], status, source or CROWD, provisional, topic, language),
                 *vote_figures,
-                *(licence, credit, _format_time(created_at, public), is_public),
+                *(licence, credit, _format_time(created_at, public), is_public, name_pair(pk, pair)),
             )
 
 

@@ -1,13 +1,14 @@
 """Finding questions, and deciding who may see which."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
 
 from mindpixel.core.errors import NotFound
-from mindpixel.corpus.models import Pool, Question, Status
+from mindpixel.corpus.models import STARTER_PAIRS, Pool, Question, Source, Status
+from mindpixel.corpus.rules.pairs import may_see_link
 from mindpixel.db.bulk import chunks
 from mindpixel.people.models import Person
 
@@ -33,6 +34,36 @@ def battery_pairs(**lookups: Any) -> QuerySet[Question]:
     half = {"wordless": False, "unseal_at": None, **lookups}
     other_half = {f"pair__{name}": value for name, value in half.items()}
     return Question.objects.filter(pair__isnull=False, answer=True, pair__answer=False, **half, **other_half)
+
+
+def public_half_ids(among: Collection[int] | None = None) -> set[int]:
+    """Return the ids of the questions that anyone may know to be halves of a pair.
+
+    Both halves must be public and have opposite keys. Otherwise one would give away the other's answer.
+    """
+    pairs = battery_pairs(pool=Pool.PRACTICE, public=True)
+    if among is not None:
+        pairs = pairs.filter(pk__in=among)
+    return {pk for pair in pairs.values_list("pk", "pair") for pk in pair}
+
+
+def find_other_half(person: Person, question: Question) -> Question | None:
+    """Return the other half of the question's pair, if it has one and the person may know of it."""
+    if question.pair_id is None:
+        return None
+    other_half = questions_visible_to(person).filter(pk=question.pair_id).first()
+    return other_half if other_half and may_see_link(person, question, other_half) else None
+
+
+def with_other_halves(question_ids: Collection[int]) -> set[int]:
+    """Return these ids together with those of their other halves."""
+    halves = Question.objects.filter(pk__in=question_ids, pair__isnull=False)
+    return {*question_ids, *halves.values_list("pair", flat=True)}
+
+
+def has_built_in_pairs() -> bool:
+    """Return whether the built-in pairs have been loaded."""
+    return Source.objects.filter(name=STARTER_PAIRS).exists()
 
 
 def usable_sealed(language: str) -> QuerySet[Question]:

@@ -21,6 +21,7 @@ from mindpixel.corpus.models import (
 )
 from mindpixel.corpus.queries.ballots import ballots_by_question
 from mindpixel.corpus.queries.dealing import has_anchors_left
+from mindpixel.corpus.queries.questions import with_other_halves
 from mindpixel.corpus.rules.checks import CheckRecord
 from mindpixel.corpus.rules.counting import NotCounted, why_not_counted
 from mindpixel.db.bulk import chunks
@@ -151,7 +152,11 @@ def _count_reasons(person: Person) -> Counter[NotCounted]:
 
 
 def knows_any_answer(person: Person, question_ids: Collection[int]) -> bool:
-    """Return whether the person wrote any of these questions, voted on one, or was shown an answer."""
+    """Return whether the person wrote any of these questions, voted on one, or was shown an answer.
+
+    Knowing one half of a pair is knowing the other.
+    """
+    question_ids = with_other_halves(question_ids)
     return (
         SeenQuestion.objects.filter(person=person, question__in=question_ids, answer_shown=True).exists()
         or person.votes.filter(question__in=question_ids).exists()

@@ -9,7 +9,7 @@ from django.conf import settings
 from mindpixel.core.settling import Tally, vote_limit
 from mindpixel.core.terms import extract_search_terms
 from mindpixel.core.text import fingerprint
-from mindpixel.corpus.models import STARTER, Moderation, Pool, Question, Queue, Status
+from mindpixel.corpus.models import STARTER, STARTER_PAIRS, Moderation, Pool, Question, Queue, Status
 
 MAX_VOTES_FOR_AGREEMENT = 5
 
@@ -165,6 +165,9 @@ def _anchor_answer(question: Question, tally: Tally, trusted_answer: bool | None
         return None
     if question.marked_answer is not None:
         return question.marked_answer
+    if question.source_id == STARTER_PAIRS:
+        # These turn on one word, so a careful newcomer would miss more of them than of the other checks.
+        return None
     known = trusted_answer
     if known is None and question.source_id == STARTER:
         known = question.imported_answer

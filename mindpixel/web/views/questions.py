@@ -50,6 +50,7 @@ def browse(request: HttpRequest) -> HttpResponse:
         "statuses": STATUSES,
         "topics": stats["topics"],
         "max_length": MAX_LENGTH,
+        "offers_pairs": get_current_person(request).is_superuser and not questions.has_built_in_pairs(),
     }
     return render(request, "questions/browse.html", context)
 
@@ -74,10 +75,13 @@ def question(request: HtmxRequest, question_id: int) -> HttpResponse:
         shown_answers.remember_questions(request, [question])
         card = "questions/withdrawn.html" if question.withdrawn_at else "questions/status.html"
         return render(request, card, context)
-    similar = [other for other in search.similar_questions(question.text, limit=4) if other != question]
-    shown_answers.remember_questions(request, [question, *similar])
+    other_half = questions.find_other_half(person, question)
+    halves = [question, other_half] if other_half else [question]
+    similar = [other for other in search.similar_questions(question.text, limit=4) if other not in halves]
+    shown_answers.remember_questions(request, [*halves, *similar])
     may_change = own and not why_author_cannot_change(question, question.tally)
     context |= {
+        "other_halves": halves[1:],
         "similar": similar,
         "may_change": may_change,
         "mislabelled": may_change and seems_mislabelled(question.text, question.language),

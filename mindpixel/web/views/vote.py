@@ -144,7 +144,7 @@ def ballot_context(
 def _deal_question(request: HttpRequest, language: str) -> dealing.Deal | None:
     """Deal a question whose answer the visitor has not been shown, even if only their cookie says so."""
     deal = dealing.deal_question(person=get_current_person(request), language=language)
-    if deal and deal.question.pk in shown_answers.ids_in_cookie(request):
+    if deal and {deal.question.pk, deal.question.pair_id} & shown_answers.ids_in_cookie(request):
         return dealing.deal_question(person=shown_answers.save_ids_in_cookie(request), language=language)
     return deal
 
