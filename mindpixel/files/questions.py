@@ -1,14 +1,16 @@
 """Read questions from a file, with whatever the file says about their answers."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
 from mindpixel.core.caching import cache_short_texts
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.core.languages import code_for
-from mindpixel.core.text import clean_line, clean_question, clean_topic
+from mindpixel.core.text import MAX_LENGTH, clean_line, clean_question, clean_topic
 from mindpixel.files.layout import ANSWER_NAMES, CORRECT_ANSWER_NAMES, NO_COLUMN, QUESTION_NAMES, Layout
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Progress, Rejected
@@ -108,8 +110,8 @@ def read_questions(
 
 
 def _parse_question(line: int, *cells: str | None) -> QuestionRow:
-    *values, pair = cells
-    row = dict(zip(_LAYOUT.fields, values, strict=True))
+    # A plain list has no header, so its records end before the pair.
+    row = dict(zip_longest((*_LAYOUT.fields, "pair"), cells))
     question = row["question"]
     if not question or not question.strip():
         raise Refusal("The row has no question.")
@@ -144,8 +146,15 @@ def _parse_question(line: int, *cells: str | None) -> QuestionRow:
         licence=licence,
         credit=credit,
         public=not status or read_boolean(row["public"], "public value") is not False,
-        pair=read_id(pair) if pair and read_answer_word(pair) != "" else "",
+        pair=_read_pair_name(row["pair"]),
     )
+
+
+def _read_pair_name(cell: str | None) -> str:
+    """Return the name of the row's pair, or an empty string. Full-width digits are the same as plain ones."""
+    if not cell or read_answer_word(cell) == "":
+        return ""
+    return read_id(unicodedata.normalize("NFKC", cell[:MAX_LENGTH]))
 
 
 def _answer_from_share(share: float) -> bool | None:

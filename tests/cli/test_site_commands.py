@@ -65,7 +65,7 @@ def test_an_import_can_be_published_later_and_given_the_starter_questions(tmp_pa
     with Site(tmp_path) as site:
         (tmp_path / "q.csv").write_text("question,answer\nIs a quark small?,yes\n")
         site.run("import", "questions", "q.csv")
-        assert "stay unsealed" in site.run("import", "questions", "q.csv", "--sealed").stderr
+        assert "stays unsealed" in site.run("import", "questions", "q.csv", "--sealed").stderr
         site.run("import", "questions", "q.csv", "--public", "--source", "another")
         assert site.query("SELECT public FROM corpus_question") == [(0,)]
         site.run("import", "questions", "q.csv", "--public")

@@ -38,7 +38,7 @@ def test_names_are_local_to_their_file_and_importing_again_changes_nothing(load)
     assert load(*ICE, dry_run=True).notes == ["1 pair is linked."]
     assert not Question.objects.exists()
     load(*ICE)
-    load(f"{WET},yes,1", "Is it single?,yes,NA", "Is it alone?,no,NA", f"{DRY},no, 1.0")
+    load(f"{WET},yes,\N{FULLWIDTH DIGIT ONE}", "Is it single?,yes,NA", "Is it alone?,no,NA", f"{DRY},no, 1.0")
     assert load(*ICE).notes == []
     assert stored_pairs() == {(COLD, HOT), (DRY, WET)}
 

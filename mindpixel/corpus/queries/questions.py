@@ -44,7 +44,7 @@ def public_half_ids(among: Collection[int] | None = None) -> set[int]:
     pairs = battery_pairs(pool=Pool.PRACTICE, public=True)
     if among is not None:
         pairs = pairs.filter(pk__in=among)
-    return {pk for pair in pairs.values_list("pk", "pair") for pk in pair}
+    return {pk for pair in pairs.values_list("pk", "pair") for pk in pair if pk}
 
 
 def find_other_half(person: Person, question: Question) -> Question | None:
@@ -58,7 +58,7 @@ def find_other_half(person: Person, question: Question) -> Question | None:
 def with_other_halves(question_ids: Collection[int]) -> set[int]:
     """Return these ids together with those of their other halves."""
     halves = Question.objects.filter(pk__in=question_ids, pair__isnull=False)
-    return {*question_ids, *halves.values_list("pair", flat=True)}
+    return {*question_ids, *filter(None, halves.values_list("pair", flat=True))}
 
 
 def has_built_in_pairs() -> bool:
