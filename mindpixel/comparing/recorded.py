@@ -33,7 +33,7 @@ class Key:
         for index, row in enumerate(read_answer_key(path)):
             topic = topics.setdefault(fold_topic(row.topic), row.topic)
             basis = f"{row.origin}, from {self.name}" if row.origin else f"from {self.name}"
-            self.items.append(Item(row.text, row.answer, topic, getattr(row, "pair", ""), basis, row.ref))
+            self.items.append(Item(row.text, row.answer, topic, row.pair, basis, row.ref))
             self.lines.append(row.line)
             self._by_id[row.ref].append(index)
             self._by_text[row.text].append(index)

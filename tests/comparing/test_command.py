@@ -317,3 +317,9 @@ def test_the_terminal_report_stays_short_and_narrow(capsys, count):
     assert "checksum" in citation
     assert len(report.splitlines()) < 3 * count + 35
     assert max(map(len, report.splitlines())) <= 100
+
+
+def test_a_key_names_its_pairs_in_a_column(compare):
+    write("key.csv", "id,question,answer,pair\n1,Up?,yes,a\n2,Down?,no,a\n3,In?,yes,b\n4,Out?,no,b\n")
+    document = compare(*table({"lean": "yyyy", "half": "ynyy"}))
+    assert [model["pair_score"] for model in document["models"]] == [0, 0.5]
