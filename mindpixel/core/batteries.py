@@ -28,7 +28,7 @@ class Mindpixel(NamedTuple):
     answer: bool
     topic: str
     language: str
-    basis: str  # who gave the answer: "voted", "model-written" or "imported"
+    basis: str  # who gave the answer: "voted", "model-written", "imported" or "carried over"
     question_id: int | None = None
     pair: str = ""  # a name that it shares with its other half, if it has one
 

@@ -39,7 +39,12 @@ IS_PROVISIONAL = Q(status=Status.OPEN, answer__isnull=False)
 
 
 def provisional_basis(source_name: str | None) -> str:
-    """Return who gave the provisional answers of the source with this name."""
+    """Return who gave the provisional answers of the source with this name.
+
+    A contribution has no source. It has such an answer only from the votes on its earlier wording.
+    """
+    if source_name is None:
+        return "carried over"
     return "model-written" if source_name in BUILT_IN_SOURCES else "imported"
 
 
@@ -191,7 +196,7 @@ class Question(models.Model):
 
     @property
     def provisional(self) -> bool:
-        """Whether its answer is model-written or imported, and still waits for votes."""
+        """Whether its answer is model-written, imported or carried over, and still waits for votes."""
         return self.answer is not None and self.status == Status.OPEN
 
     @property

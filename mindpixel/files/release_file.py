@@ -16,7 +16,7 @@ from mindpixel.core.text import clean_language, clean_line, clean_question, clea
 
 FORMAT = "mindpixel-release-1"
 FORMAT_WITH_PAIRS = "mindpixel-release-2"
-BASES = ("voted", "model-written", "imported")
+BASES = ("voted", "model-written", "imported", "carried over")
 MAX_LINE = 10_000
 
 

@@ -110,6 +110,7 @@ def test_rewording_a_sealed_contribution_keeps_the_answer_that_was_voted(staff):
     decide(staff, make.votes(old, [NO] * 5), action="reword", text="Is fire cold?")
     new = battery_questions().get()
     assert (new.text, new.answer, new.author_answer, new.provisional) == ("Is fire cold?", False, False, True)
+    assert new.provisional_basis == "carried over"
 
 
 def test_an_anchor_cannot_contradict_a_settled_answer(staff):

@@ -27,7 +27,7 @@ QUESTION_COLUMNS = {
     "answer": "yes or no; empty while it has no key",
     "status": "open, settled or contested",
     "origin": "crowd, starter or starter-pairs (both model-written), or the name of an import",
-    "provisional": "True when the answer is model-written or imported, and not yet voted",
+    "provisional": "True when the answer is model-written, imported or carried over, and not yet voted",
     "topic": "Its topic",
     "language": "Its language code",
     "yes": "Counted yes votes; empty while it is open",
