@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mindpixel.core.errors import BadFile, Refusal
 from mindpixel.core.text import MAX_LENGTH, clean_line, refuse_oversized
-from mindpixel.files.questions import _LAYOUT, QuestionRow, _parse_question
+from mindpixel.files.questions import QUESTIONS_LAYOUT, QuestionRow, parse_question
 from mindpixel.files.reading import parse_records, read_records
 from mindpixel.files.rows import Rejected
 from mindpixel.files.values import read_answer_word
@@ -23,14 +23,14 @@ def read_answer_key(path: Path) -> Iterator[QuestionRow]:
 
     A row that cannot be used refuses the whole file, because a score on the other rows could be wrong.
     """
-    for row in parse_records(read_records(path, _LAYOUT, None), _parse_row):
+    for row in parse_records(read_records(path, QUESTIONS_LAYOUT, None), _parse_row):
         if isinstance(row, Rejected):
             raise BadFile(f"{path.name}, line {row.line}: {row.cause}")
         yield row
 
 
 def _parse_row(line: int, *cells: str | None) -> QuestionRow:
-    row = dict(zip(_LAYOUT.fields, cells, strict=False))
+    row = dict(zip(QUESTIONS_LAYOUT.fields, cells, strict=False))
     question, topic = row["question"] or "", row["topic"] or ""
     refuse_oversized(question, limit=MAX_LENGTH, what="A question")
     refuse_oversized(topic, limit=MAX_LENGTH, what="A topic")
@@ -38,5 +38,5 @@ def _parse_row(line: int, *cells: str | None) -> QuestionRow:
         raise Refusal("The row has no question.")
     if read_answer_word(row["answer"] or "") == "unsure":
         row["answer"] = ""
-    parsed = _parse_question(line, *(row | _STAND_INS).values(), *cells[len(row) :])
+    parsed = parse_question(line, *(row | _STAND_INS).values(), *cells[len(row) :])
     return replace(parsed, text=text, topic=clean_line(topic))

@@ -48,7 +48,7 @@ class _QuestionLayout(Layout):
         return super().find_columns(header) + pair_column
 
 
-_LAYOUT = _QuestionLayout(
+QUESTIONS_LAYOUT = _QuestionLayout(
     {
         "question": QUESTION_NAMES,
         "answer": f"{ANSWER_NAMES} {CORRECT_ANSWER_NAMES}",
@@ -106,12 +106,12 @@ def read_questions(
     `BadFile` can be raised at any point of the iteration, because the damage may be at the end of the file.
     For a file that is not trusted, `max_workbook_text` limits the characters in a workbook's cells.
     """
-    return parse_records(read_records(path, _LAYOUT, progress, max_workbook_text), _parse_question)
+    return parse_records(read_records(path, QUESTIONS_LAYOUT, progress, max_workbook_text), parse_question)
 
 
-def _parse_question(line: int, *cells: str | None) -> QuestionRow:
+def parse_question(line: int, *cells: str | None) -> QuestionRow:
     # A plain list has no header, so its records end before the pair.
-    row = dict(zip_longest((*_LAYOUT.fields, "pair"), cells))
+    row = dict(zip_longest((*QUESTIONS_LAYOUT.fields, "pair"), cells))
     question = row["question"]
     if not question or not question.strip():
         raise Refusal("The row has no question.")
