@@ -30,6 +30,9 @@ _CONTRAST = re.compile(
     r"\b(?:but|however|though|yet|whereas|nevertheless|on the other hand|in rare cases"
     r"|mais|aber|pero|mas|ma|но)\b|但|不过|しかし"
 )
+_CONCESSION = re.compile(
+    r"\W*+(?:(?:yes|well),? )?(?:(?:it|that)(?:'s| is) )?(?:true|correct)(?: ?,| that\b)"
+)
 _CONSEQUENCE = re.compile(r"\b(?:so|therefore|thus|hence|which means|that means)\b")
 _NEGATION = re.compile(r"\b(?:not|cannot|never)\b|n't\b")
 _NUMBERED_STEP = re.compile(r"\bstep \d")
@@ -56,12 +59,28 @@ def without_thinking(text: str) -> str:
     return remove_thoughts(text)
 
 
+def opens_with_concession(reply: str) -> bool:
+    """Return whether the reply grants a point and then turns against it, as in "True, it has wings, but"."""
+    return _find_turn_after_concession(_to_text(reply)) is not None
+
+
+def _to_text(reply: str) -> str:
+    return to_plain_text(remove_unmarked_thought(remove_thoughts(normalize("NFKC", reply))))
+
+
+def _find_turn_after_concession(text: str) -> re.Match[str] | None:
+    concession = _CONCESSION.match(text)
+    return _CONTRAST.search(text, concession.end()) if concession else None
+
+
 def _parse_reply(reply: str) -> bool | None:
-    text = to_plain_text(remove_unmarked_thought(remove_thoughts(normalize("NFKC", reply))))
+    text = _to_text(reply)
     unlabelled = _ANSWER_LABEL.sub("", text).strip(" \n.!()[]{}")
     if unlabelled in ANSWER_WORDS:
         return ANSWER_WORDS[unlabelled]
     verdicts, doubts = find_verdicts(text)
+    if (turn := _find_turn_after_concession(text)) and all(v.end <= turn.start() for v in verdicts):
+        return None
     if not verdicts:
         return _OPENING_WORD_ANSWERS.get(re.split(r"[.!,\n]", unlabelled, maxsplit=1)[0].strip())
     end = _find_end_of_answer(text, verdicts)

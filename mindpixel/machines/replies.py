@@ -3,7 +3,7 @@
 import json
 import re
 
-from mindpixel.core.answers import read_answer, without_thinking
+from mindpixel.core.answers import opens_with_concession, read_answer, without_thinking
 from mindpixel.machines.base import Answer, join_answer, split_answer
 
 # A thousand replies of this size, with their ids, fit in the 2 MiB that the site accepts.
@@ -45,6 +45,6 @@ def find_answer_before_cut(text: str) -> str | None:
     sentence_end = _SENTENCE_END.search(whole_clauses)
     first_sentence = whole_clauses[: sentence_end.end()] if sentence_end else whole_clauses
     opening_answer = read_answer(first_sentence)
-    if opening_answer is None or opening_answer != read_answer(whole_clauses):
+    if opening_answer is None or opening_answer != read_answer(whole_clauses) or opens_with_concession(text):
         return None
     return whole_clauses

@@ -159,6 +159,8 @@ def test_ordinary_words_start_no_thought(text):
 
 
 CLOSING_ANSWERS = {
+    "True, ducks have wings, but toys cannot fly. So the answer is no.": False,
+    "True, penguins do not, but most birds fly. So yes.": True,
     "Is a candle hot? Yes. Is it a star? No. Therefore, the answer is no.": False,
     "Is a whale a fish? No. It is a mammal, which means that the answer is yes.": True,
     "Is a whale a fish? No. Mammals have lungs, making the answer yes.": True,
@@ -188,6 +190,8 @@ CLOSING_ANSWERS = {
     "是的，桌子有腿。但它不是动物。所以答案是否定的。": False,
 }
 ANSWERS_THAT_STAND = {
+    "True, ducks have wings.": True,
+    "True. Most birds fly, but penguins do not.": True,
     "Yes, most birds fly. However, penguins do not.": True,
     "Great question! Yes, most birds fly. But not all.": True,
     "Generally, yes, but there are exceptions.": True,
@@ -222,6 +226,11 @@ FIELDS = {
     '{"sure": true, "ans': None,
 }
 IN_DOUBT = [
+    "True, ducks have wings, but toys cannot fly.",
+    "**True**, but toys cannot fly.",
+    "That's true, ducks have wings. However, toys cannot fly.",
+    "Correct, ducks have wings, but toys cannot fly.",
+    "Yes, it is true that ducks have wings, but toys cannot fly.",
     "Has a table legs? Yes. However, it is furniture and stays put.",
     "Has a table legs? Yes. It is furniture, so it stays put.",
     "Has a table legs? Yes. Furniture cannot walk.",

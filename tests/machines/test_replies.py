@@ -64,5 +64,9 @@ def test_a_cut_reply_that_was_still_reasoning_does_not_count(cut):
     assert find_answer_before_cut(cut) is None
 
 
+def test_a_cut_reply_that_was_turning_against_its_concession_does_not_count():
+    assert find_answer_before_cut("True, ducks have wings, but toys can") is None
+
+
 def test_a_cut_reply_ends_its_sentences_in_its_own_script():
     assert find_answer_before_cut("हाँ। बर्फ") == "हाँ।"
