@@ -53,7 +53,7 @@ class Difference(NamedTuple):
 
 
 class TopicScores(NamedTuple):
-    """Each model's balanced accuracy on a topic. It is None if all the topic's answers are the same."""
+    """Each model's balanced accuracy on a topic. It is None if the topic has too few questions."""
 
     topic: str
     size: int
@@ -238,7 +238,7 @@ def _score_topics(names: list[str], items: Sequence[Item], key: Flags, answers: 
             indexes_by_topic[item.topic].append(index)
     topics = []
     for topic, indexes in indexes_by_topic.items():
-        scores = [metrics.balanced_accuracy(key[indexes], row) for row in answers[:, indexes]]
+        scores = [metrics.topic_accuracy(key[indexes], row) for row in answers[:, indexes]]
         topics.append(TopicScores(topic, len(indexes), dict(zip(names, scores, strict=True))))
     return sorted(topics, key=lambda scores: (-scores.size, scores.topic))
 

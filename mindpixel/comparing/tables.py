@@ -5,7 +5,7 @@ from typing import BinaryIO, NamedTuple
 
 from mindpixel.comparing.comparison import Comparison, Difference, Miss
 from mindpixel.comparing.wording import METRICS, NOT_APPLICABLE, PERCENT, Metric, format_count, format_p_value
-from mindpixel.core.metrics import Estimate
+from mindpixel.core.metrics import MIN_TOPIC_COUNT, Estimate
 from mindpixel.files import writing
 from mindpixel.files.typesetting import TextCell, TextTable, format_latex, format_markdown
 
@@ -66,7 +66,7 @@ def build_topics_text(comparison: Comparison) -> TextTable:
     names, topics = [model.name for model in comparison.ranked_models], comparison.topics
     note = "Balanced accuracy (%), on which a constant answer scores 50."
     if not all(topic.by_model[names[0]] for topic in topics):
-        note += " A topic has none if all its expected answers are the same."
+        note += f" A topic needs {MIN_TOPIC_COUNT} questions with each answer."
     if len(names) <= MAX_MODEL_COLUMNS:
         rows = [
             [

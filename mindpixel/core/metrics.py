@@ -18,6 +18,10 @@ from mindpixel.core import scoring
 Flags = NDArray[np.bool_]
 Numbers = NDArray[np.float64]
 
+# A topic is scored if it has this many pairs, or this many questions with each answer. Then a perfect score
+# on it is above chance.
+MIN_TOPIC_COUNT = 3
+
 _NORMAL = NormalDist()
 _Z = _NORMAL.inv_cdf(1 - scoring.TAIL)
 # Halving an interval this often finds its end to within a billionth.
@@ -64,6 +68,11 @@ def balanced_accuracy(key: Flags, answers: Numbers) -> Estimate | None:
     low = mean - hypot(on_yes.value - on_yes.low, on_no.value - on_no.low) / 2
     high = mean + hypot(on_yes.high - on_yes.value, on_no.high - on_no.value) / 2
     return Estimate(mean, low, high, len(key))
+
+
+def topic_accuracy(key: Flags, answers: Numbers) -> Estimate | None:
+    """Return the balanced accuracy on one topic, or None if it has too few questions with either answer."""
+    return balanced_accuracy(key, answers) if min(key.sum(), (~key).sum()) >= MIN_TOPIC_COUNT else None
 
 
 def d_prime(key: Flags, answers: Numbers) -> Estimate | None:

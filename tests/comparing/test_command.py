@@ -96,7 +96,7 @@ def test_the_json_has_each_models_figures_and_each_difference(compare):
         for row in document["differences"]
     ] == [["lean", "good", -0.25, 1, 1], ["lean", "poor", 0.5, 0.5, 1], ["good", "poor", 0.75, 0.25, 0.75]]
     topics = {topic["topic"]: topic["models"][0]["balanced_accuracy"] for topic in document["topics"]}
-    assert topics == {"Nature": 0.5, "Numbers": None}
+    assert topics == {"Nature": None, "Numbers": None}
     assert [(miss["item"], miss["model"]) for miss in document["missed_by_one"]] == [
         ("2", "poor"),
         ("4", "poor"),
@@ -140,6 +140,17 @@ def test_key_rows_that_an_import_would_reject_or_merge_all_count(compare, column
     lines = [f"{n if column == 'item' else text},{answer or 'no'}\n" for n, (text, answer) in enumerate(rows)]
     document = compare(write("m.csv", f"{column},answer\n" + "".join(lines)), "--key", "key.csv")
     assert (document["n"], document["models"][0]["accuracy"], document["left_out"]["no_answer"]) == (5, 1, 2)
+
+
+def test_a_topic_needs_as_many_questions_as_on_a_results_page(compare):
+    keys = {"enough": "yyynnn", "few": "yyyyynn"}
+    rows = [(topic, answer) for topic, answers in keys.items() for answer in answers]
+    lines = [f"{n},Is {n} odd?,{answer},{topic}\n" for n, (topic, answer) in enumerate(rows, 1)]
+    write("key.csv", "id,question,answer,topic\n" + "".join(lines))
+    document = compare(*table({"lean": "y" * len(rows)}), "--topics-table", "topics.md")
+    topics = {topic["topic"]: topic["models"][0]["balanced_accuracy"] for topic in document["topics"]}
+    assert topics == {"enough": 0.5, "few": None}
+    assert "A topic needs 3 questions with each answer." in Path("topics.md").read_text(encoding="utf-8")
 
 
 def test_a_tables_own_row_numbers_are_not_taken_for_the_keys_ids(compare):

@@ -10,9 +10,6 @@ from mindpixel.mist.models import Battery, GradedItem, Result
 from mindpixel.mist.rules.figures import to_arrays
 
 SIGNIFICANCE_LEVEL = 0.05
-# A topic is scored if it has this many pairs, or this many questions with each answer. Then a perfect score
-# on it is above chance.
-MIN_TOPIC_COUNT = 3
 
 # What earns one point: a single item, or the two halves of a pair.
 Unit = tuple[GradedItem, ...]
@@ -94,16 +91,14 @@ def scores_by_topic(result: Result) -> list[TopicScore]:
 
 
 def _score_pairs(topic: str, pairs: list[Unit]) -> TopicScore:
-    if len(pairs) < MIN_TOPIC_COUNT:
+    if len(pairs) < metrics.MIN_TOPIC_COUNT:
         return TopicScore(topic, len(pairs), None)
     return TopicScore(topic, len(pairs), metrics.estimate_share(sum(map(is_right, pairs)), len(pairs)))
 
 
 def _score_questions(topic: str, key: metrics.Flags, answers: metrics.Numbers) -> TopicScore:
-    rarer_count = min(key.sum(), (~key).sum())
-    if rarer_count < MIN_TOPIC_COUNT:
-        return TopicScore(topic, len(key), None, has_one_answer=not rarer_count and len(key) > 1)
-    return TopicScore(topic, len(key), metrics.balanced_accuracy(key, answers))
+    has_one_answer = len(key) > 1 and bool(key.all() or not key.any())
+    return TopicScore(topic, len(key), metrics.topic_accuracy(key, answers), has_one_answer)
 
 
 def count_same_answer_pairs(result: Result) -> int:

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from mindpixel.core.battery_request import BatteryRequest, parse_result_id
 from mindpixel.core.errors import Refusal
+from mindpixel.core.metrics import MIN_TOPIC_COUNT
 from mindpixel.core.result_text import FIGURES
 from mindpixel.corpus.actions.seen import mark_seen
 from mindpixel.mist.actions import drawing
@@ -171,7 +172,7 @@ def _build_breakdown_context(request: HttpRequest, result: Result) -> dict[str, 
         "scored_topics": [topic for topic in topics if topic.estimate],
         "one_answer_topics": [topic for topic in topics if topic.has_one_answer],
         "small_topics": [topic for topic in topics if not topic.estimate and not topic.has_one_answer],
-        "min_topic_count": scores.MIN_TOPIC_COUNT,
+        "min_topic_count": MIN_TOPIC_COUNT,
         "answer_scores": scores.scores_by_answer(result),
         "key_yes_count": key_yes_count,
         "key_no_count": result.size - key_yes_count,
