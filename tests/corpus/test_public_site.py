@@ -121,4 +121,4 @@ def test_a_language_without_anchors_says_so_and_shows_a_crawler_nothing_sealed(c
     page = client.get("/vote/?language=es")
     assert shown_question(page) == "¿Es fría la nieve?"
     form = {"ticket": field(page, "ticket"), "answer": "yes", "language": "es"}
-    assert "this language has none that you have not met" in words(client.post("/vote/", form, follow=True))
+    assert "none is left for you in" in words(client.post("/vote/", form, follow=True))

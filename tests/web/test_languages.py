@@ -12,6 +12,7 @@ from mindpixel.corpus.queries import statistics
 from mindpixel.web.languages import LANGUAGE_COOKIE, get_language, language_menu
 from mindpixel.web.visitors import get_visit
 from tests.support import make
+from tests.support.pages import field, words
 
 pytestmark = pytest.mark.django_db
 POLISH_BROWSER = {"Accept-Language": "pl-PL,pl;q=0.9,en;q=0.8"}
@@ -34,6 +35,20 @@ def test_a_choice_is_remembered_but_a_suggestion_that_a_form_sends_back_is_not(r
     for cookie, language in (("pl", "pl"), ("not a language", "en")):
         rf.cookies[LANGUAGE_COOKIE] = cookie
         assert get_language(rf.get("/")) == language
+
+
+def test_a_guessed_language_that_runs_out_gives_way_to_english_but_a_chosen_one_does_not(client):
+    make.pool()
+    make.question("Czy woda jest mokra?", language="pl")
+    caching.CACHED_STATISTICS.rebuild()
+    assert "too few questions in Polish" in words(client.get("/mist/", headers=POLISH_BROWSER))
+    page = client.get("/", headers=POLISH_BROWSER)
+    assert "Czy woda" in words(page)
+    form = {"ticket": field(page, "ticket"), "language": "pl", "answer": "yes"}
+    page = client.post("/vote/", form, headers=POLISH_BROWSER | {"HX-Request": "true"})
+    assert field(page, "language") == "en"
+    assert 'id="question"' in client.get("/", headers=POLISH_BROWSER).text
+    assert "Nothing is waiting for your vote" in words(client.get("/vote/?language=pl"))
 
 
 def test_the_menu_names_the_sites_languages_when_there_is_a_choice(rf):

@@ -52,6 +52,8 @@ def test_a_stale_page_cannot_undo_a_colleagues_removal(staff, colleague, action)
     assert "grace removed it. It had been flagged: About a private person." in words(page)
     assert "grace removed it" in words(staff.post(f"/moderate/{question.pk}/", {"action": action}))
     assert (Decision.objects.count(), make.fresh(question).status) == (1, "removed")
+    assert "Restore" in words(page)
+    assert 'data-key="a"' not in page.text
     send(staff, page, action="approve")
     assert make.fresh(question).status == "open"
 

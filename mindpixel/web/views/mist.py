@@ -61,6 +61,7 @@ def start(request: HttpRequest) -> HttpResponse:
         "needed_per_answer": needed_per_answer,
         "missing_yes": max(0, needed_per_answer - yes),
         "missing_no": max(0, needed_per_answer - no),
+        "browser_language": get_language(request),
         "offers_pairs": language == DEFAULT_LANGUAGE or _has_pairs(language, PAIR_TEST_SIZE),
         "pair_test_size": PAIR_TEST_SIZE,
         "unfinished": batteries.get_unfinished_battery(person),

@@ -26,10 +26,10 @@ SHORTEST_TEST_SIZE = min(MINUTES_BY_SIZE)
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     """Show a question to vote on, and the mosaic of the corpus."""
-    language = get_language(request)
+    ballot = ballot_context(request, get_language(request))
     context = {
-        **ballot_context(request, language),
-        **language_menu(request, language),
+        **ballot,
+        **language_menu(request, ballot["language"]),
         "stats": statistics.get_statistics(),
         "test_size": SHORTEST_TEST_SIZE,
         "test_minutes": MINUTES_BY_SIZE[SHORTEST_TEST_SIZE],

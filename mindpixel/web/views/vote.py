@@ -17,6 +17,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from mindpixel.core import settling
 from mindpixel.core.errors import Conflict
+from mindpixel.core.text import DEFAULT_LANGUAGE
 from mindpixel.corpus.actions import dealing, flagging, voting
 from mindpixel.corpus.models import Flag
 from mindpixel.corpus.queries import statistics, voters
@@ -28,7 +29,7 @@ from mindpixel.people.actions.guests import get_or_create_guest
 from mindpixel.people.rules.addresses import client_address
 from mindpixel.web import shown_answers
 from mindpixel.web.forms import Form, choice_field, id_field
-from mindpixel.web.languages import get_language, language_menu
+from mindpixel.web.languages import get_language, get_remembered_language, language_menu
 from mindpixel.web.visitors import HtmxRequest, get_current_person, get_visit
 
 # The number of votes in one round.
@@ -71,7 +72,7 @@ def vote(request: HtmxRequest) -> HttpResponse:
     if request.method != "POST":
         reply = _latest_reply(request) if "voted" in request.GET else None
         context = ballot_context(request, language, reply, request.GET.get("note", ""))
-        return render(request, "vote/page.html", {**context, **language_menu(request, language)})
+        return render(request, "vote/page.html", {**context, **language_menu(request, context["language"])})
     rate_limits.spend(request, rate_limits.VOTES, get_current_person(request))
     fields = VoteForm.parse(request.POST)
     person = shown_answers.save_ids_in_cookie(request)
@@ -136,6 +137,10 @@ def ballot_context(
         return {**context, "round_done": True, "round": list_round(person, ROUND)}
     if deal := _deal_question(request, language):
         return {**context, "deal": deal}
+    # A language that was only guessed from the browser must not leave the visitor with nothing to answer.
+    is_guess = language != DEFAULT_LANGUAGE and not get_remembered_language(request)
+    if is_guess and (deal := _deal_question(request, DEFAULT_LANGUAGE)):
+        return {**context, "deal": deal, "language": DEFAULT_LANGUAGE}
     others = (code for code in statistics.get_statistics()["languages"] if code != language)
     waiting = languages_waiting(get_current_person(request), others, MAX_LANGUAGES_OFFERED)
     return {**context, "languages_waiting": waiting}
