@@ -8,7 +8,7 @@ from django.conf import settings
 from mindpixel.cli.common import print_status
 from mindpixel.core import environment
 from mindpixel.core.battery_request import BatteryRequest
-from mindpixel.corpus.actions.import_questions import load_starter
+from mindpixel.corpus.actions.import_questions import fill_empty_site
 from mindpixel.db import locks
 from mindpixel.interview.actions import taking
 from mindpixel.interview.queries.documents import interview_document
@@ -33,8 +33,8 @@ class LocalSite:
         self._address = find_address_for_links()
 
     def draw_battery(self, request: BatteryRequest) -> Document:
-        if added := load_starter():
-            print_status(f"Loaded {added:,} starter questions.")
+        if summary := fill_empty_site():
+            print_status(summary)
         return documents.battery_document(drawing.draw_battery(request, machine=self._machine))
 
     def get_battery(self, battery_id: str) -> Document:

@@ -86,7 +86,8 @@ def _field_text(key: str, value: Any) -> str:
         return value
     if isinstance(value, list) and key.lower() == "validations":
         return ",".join(map(_cell_text, value))
-    if isinstance(value, list | dict):
+    # Other data sets keep a list under `pair`. It names no pair of ours, and is read as empty.
+    if isinstance(value, list | dict) and not key.lower().startswith("pair"):
         raise Refusal(f"The field {quote_value(key)} holds a list or an object, not a single value.")
     return _cell_text(value)
 

@@ -102,8 +102,9 @@ def test_a_column_called_pair_that_means_something_else_does_no_harm(load, heade
 
 
 def test_json_rows_may_number_their_pairs(load):
-    rows = [(COLD, True, 0), (HOT, False, 0), (WET, True, None), (DRY, False, None)]
+    rows = [(COLD, True, 0), (HOT, False, 0), (WET, True, None), (DRY, False, ["en", "fr"])]
     load(header=json.dumps([dict(zip(("question", "answer", "pair"), row, strict=True)) for row in rows]))
+    assert Question.objects.count() == 4
     assert stored_pairs() == {(COLD, HOT)}
 
 
