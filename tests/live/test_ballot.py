@@ -32,6 +32,8 @@ def test_the_reply_is_in_view_and_the_buttons_stay_put(embedded, browser):
         place = yes.bounding_box()
         for _ in range(taps):
             assert yes.bounding_box() == place
+            # Playwright would scroll the page to find a way past the pause that follows a tap.
+            expect(page.locator("#ballot > div")).to_have_css("pointer-events", "auto")
             yes.click()
             votes += 1
             expect(page.locator("#ballot")).to_contain_text(

@@ -90,7 +90,7 @@ def test_a_round_is_played_as_host_judge_and_confederate(site, browser):
     host.get_by_text("Finish…").click()
     press(host, "No more rounds")
     reveal(host)
-    expect(host.get_by_text("Overall").first.locator("..")).to_contain_text("1/1")
+    expect(host.get_by_text("Overall").first.locator("..")).to_contain_text("1 of 1")
     host.locator(".transcript summary").first.click()
     check(host)
     with host.expect_download() as download:

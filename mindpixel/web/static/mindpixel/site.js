@@ -17,7 +17,7 @@ function pause(controls) {
 document.addEventListener("htmx:afterSettle", (event) => {
   if (event.detail.target.id !== "ballot") return;
   pause(document.querySelectorAll("#ballot .answer, #ballot .button"));
-  sessionStorage.removeItem("buttonInput");
+  swapButtonInput(null);
 });
 
 // Return the controls that the same key, or a tap on the same spot, would press.
@@ -34,14 +34,21 @@ let lastInput;
 document.addEventListener("keydown", ({ key }) => (lastInput = { key: key?.toLowerCase() }), true);
 document.addEventListener("pointerdown", ({ clientX, clientY }) => (lastInput = { x: clientX, y: clientY }), true);
 document.addEventListener("click", ({ target }) => {
-  if (lastInput && target.closest("button, .button")) sessionStorage.setItem("buttonInput", JSON.stringify(lastInput));
+  if (lastInput && target.closest("button, .button")) swapButtonInput(lastInput);
 });
-try {
-  const input = JSON.parse(sessionStorage.getItem("buttonInput"));
-  sessionStorage.removeItem("buttonInput");
-  if (input) pause(findControlsAt(input));
-} catch {
-  // A browser that refuses storage still gets the rest of this file.
+const previousInput = swapButtonInput(null);
+if (previousInput) pause(findControlsAt(previousInput));
+
+// Store the input for the next page, and return the one that was stored before.
+function swapButtonInput(input) {
+  try {
+    const stored = sessionStorage.getItem("buttonInput");
+    sessionStorage.setItem("buttonInput", JSON.stringify(input));
+    return JSON.parse(stored);
+  } catch {
+    // A browser that refuses storage only loses the pause.
+    return null;
+  }
 }
 
 // When an htmx request fails, show the reason at the top of the page.
