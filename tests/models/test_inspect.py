@@ -27,7 +27,7 @@ def site(tmp_path_factory):
 def outcomes(site):
     """Run every case in one process, because Inspect is slow to start."""
     shutil.copy(ROOT / "examples/inspect_task.py", site.folder)
-    key = {item.text: item.answer for item in starter.load_mindpixels()}
+    key = {item.text: item.answer for name in starter.RELEASES for item in starter.load_mindpixels(name)}
     (site.folder / "key.json").write_text(json.dumps(key))
     done = subprocess.run(
         [PYTHON, Path(__file__).with_name("run_inspect.py"), site.url, "key.json"],
